@@ -1,0 +1,21 @@
+# Building and testing need only Go. `lint` and `generate` also need buf and
+# golangci-lint.
+
+GO ?= go
+
+.PHONY: build test lint generate
+
+build:
+	$(GO) build -o bin/ ./cmd/...
+
+test:
+	$(GO) test $(TESTFLAGS) ./...
+
+lint:
+	test -z "$$(gofmt -l . | tee /dev/stderr)"
+	$(GO) vet ./...
+	golangci-lint run
+	cd proto && buf lint && buf format --diff --exit-code
+
+generate:
+	cd proto && buf generate

@@ -1,0 +1,11 @@
+version: v2
+inputs:
+  - directory: .
+    paths: [tenon]
+plugins:
+  - local: [go, tool, protoc-gen-go]
+    out: .
+    opt: paths=source_relative
+  - local: [go, tool, protoc-gen-go-grpc]
+    out: .
+    opt: paths=source_relative
