@@ -1,0 +1,86 @@
+// Command tenon plans what to install on Kubernetes clusters, in process or
+// through a tenon server.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/grpc/status"
+
+	"github.com/tenon-resolver/tenon/internal/render"
+)
+
+// exitStatus, as an error, ends a command whose output has said all there is to say.
+type exitStatus int
+
+const (
+	exitMet    exitStatus = 0 // all that was asked is met
+	exitUnmet  exitStatus = 1 // a plan is not complete, or something is unsatisfiable or uninstallable
+	exitFailed exitStatus = 2 // bad input, or a failure
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+func main() {
+	os.Exit(int(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)))
+}
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) exitStatus {
+	root := newRootCommand()
+	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	var exit exitStatus
+	if err := root.ExecuteContext(ctx); err != nil && !errors.As(err, &exit) {
+		say(stderr, sentence(err))
+		return exitFailed
+	}
+	return exit
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "tenon",
+		Short: "Plan what to install on Kubernetes clusters",
+		Long: `tenon plans what to install on Kubernetes clusters: operators, add-ons and charts.
+
+Commands read the catalogs that --catalog names, or ask the server that --server
+names. With neither they use a small demo catalog. Every flag can also be set in
+the environment: --cache-dir as TENON_CACHE_DIR.
+
+Exit status: 0 all is met; 1 something is not; 2 bad input or a failure.`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		// Cobra runs only the nearest such hook, so no other command may have one.
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			return readEnvironment(cmd.Flags())
+		},
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+	})
+	root.AddCommand(
+		newVersionCommand(),
+	)
+	return root
+}
+
+// sentence returns an error's words, without gRPC's framing.
+func sentence(err error) string {
+	if s, ok := err.(interface{ GRPCStatus() *status.Status }); ok {
+		return s.GRPCStatus().Message()
+	}
+	return err.Error()
+}
+
+// say writes an error or a note, whose text may come from a catalog or a request.
+func say(stderr io.Writer, message string) {
+	fmt.Fprintln(stderr, "tenon:", render.Lines(message))
+}
