@@ -1,0 +1,215 @@
+package decode
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/tenon-resolver/tenon/internal/limits"
+)
+
+// What aliases may add to a file, so that a small one cannot fill the memory.
+const (
+	aliasValues = 250_000
+	aliasBytes  = 16 << 20
+)
+
+var errAliasGrowth = fmt.Errorf("YAML aliases grow %w of %d values or %d MiB", ErrLimit, aliasValues, aliasBytes>>20)
+
+// yamlReader copies the library's nodes into a tree, expanding aliases and
+// merge keys.
+type yamlReader struct {
+	tree        tree
+	linesBefore int
+	inAlias     bool
+	// What aliases have added so far.
+	values, bytes int
+}
+
+func (t *tree) readYAML(text string, firstLine int) *Error {
+	r := yamlReader{tree: (*t)[:0], linesBefore: firstLine - 1}
+	r.tree.open(node{kind: List})
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+		var doc yaml.Node
+		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return yamlSyntaxError(err, text)
+		}
+		for _, root := range doc.Content {
+			at := len(r.tree)
+			if err := r.value(root, node{line: r.line(root)}, 0); err != nil {
+				return err
+			}
+			if r.tree[at].kind == Null {
+				r.tree = r.tree[:at]
+			}
+		}
+	}
+	r.tree.close(0)
+	*t = r.tree
+	return nil
+}
+
+func (r *yamlReader) line(y *yaml.Node) int32 { return int32(y.Line + r.linesBefore) }
+
+// follow returns what y stands for, and counts it if an alias led there. The
+// caller restores r.inAlias when it is done with the result.
+func (r *yamlReader) follow(y *yaml.Node, depth int) (*yaml.Node, *Error) {
+	line := y.Line
+	if y.Kind == yaml.AliasNode {
+		y, r.inAlias = y.Alias, true
+	}
+	if r.inAlias {
+		r.values++
+		r.bytes += len(y.Value)
+	}
+	switch {
+	case r.values > aliasValues || r.bytes > aliasBytes:
+		return nil, &Error{Line: line, Err: errAliasGrowth}
+	case depth >= limits.Nesting && y.Kind != yaml.ScalarNode:
+		return nil, &Error{Line: line, Err: errTooDeep}
+	}
+	return y, nil
+}
+
+// value adds y as n, which has its key and line already.
+func (r *yamlReader) value(y *yaml.Node, n node, depth int) *Error {
+	defer func(was bool) { r.inAlias = was }(r.inAlias)
+	y, err := r.follow(y, depth)
+	if err != nil {
+		return err
+	}
+	switch y.Kind {
+	case yaml.MappingNode:
+		n.kind = Map
+		at := r.tree.open(n)
+		if err := r.entries(y, depth+1); err != nil {
+			return err
+		}
+		r.tree.close(at)
+	case yaml.SequenceNode:
+		n.kind = List
+		at := r.tree.open(n)
+		for _, item := range y.Content {
+			if err := r.value(item, node{line: r.line(item)}, depth+1); err != nil {
+				return err
+			}
+		}
+		r.tree.close(at)
+	default:
+		if err := n.setScalar(y); err != nil {
+			return err
+		}
+		r.tree = append(r.tree, n)
+	}
+	return nil
+}
+
+func (r *yamlReader) entries(y *yaml.Node, depth int) *Error {
+	for i := 0; i+1 < len(y.Content); i += 2 {
+		was := r.inAlias
+		key, err := r.follow(y.Content[i], depth)
+		r.inAlias = was
+		switch {
+		case err != nil:
+		case key.Kind != yaml.ScalarNode:
+			err = &Error{Line: key.Line, Err: errors.New("a key must be text, not a list or a map (is this a template?)")}
+		case key.Tag == "!!merge" && key.Value == "<<":
+			err = r.merge(y.Content[i+1], depth)
+		default:
+			n := node{key: key.Value, line: r.line(y.Content[i])}
+			if key.Style == 0 {
+				n.flags = plainKey
+			}
+			err = r.value(y.Content[i+1], n, depth)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// merge adds the entries of a map, or of a list of maps of which the first wins.
+func (r *yamlReader) merge(y *yaml.Node, depth int) *Error {
+	sources := []*yaml.Node{y}
+	if y.Kind == yaml.SequenceNode {
+		sources = y.Content
+	}
+	for i := len(sources) - 1; i >= 0; i-- {
+		at := len(r.tree)
+		if err := r.value(sources[i], node{}, depth); err != nil {
+			return err
+		}
+		if r.tree[at].kind != Map {
+			return &Error{Line: y.Line, Err: errors.New("<< merges only a map or a list of maps")}
+		}
+		for entry := range Value(r.tree[at:]).children {
+			entry[0].flags |= merged
+		}
+		r.tree = append(r.tree[:at], r.tree[at+1:]...)
+	}
+	return nil
+}
+
+// setScalar reads y as JSON would where it can: 0x1F and yes stay text.
+func (n *node) setScalar(y *yaml.Node) *Error {
+	n.size, n.kind, n.text = 1, String, y.Value
+	if y.Style&yaml.TaggedStyle == 0 {
+		if y.Style != 0 {
+			return nil
+		}
+	} else if y.Tag == "!!binary" {
+		data, err := base64.StdEncoding.DecodeString(y.Value)
+		if err != nil {
+			return &Error{Line: y.Line, Err: errors.New("a !!binary value is not base64")}
+		}
+		n.text = string([]rune(string(data))) // each stray byte becomes U+FFFD
+		return nil
+	} else if y.Tag != "!!int" && y.Tag != "!!float" && y.Tag != "!!bool" && y.Tag != "!!null" {
+		return nil
+	}
+	n.flags |= plain
+	switch n.text {
+	case "", "~", "null", "Null", "NULL":
+		n.kind = Null
+	case "true", "True", "TRUE", "false", "False", "FALSE":
+		n.kind = Bool
+	default:
+		if numberSize(n.text) == len(n.text) {
+			n.kind = Number
+		}
+	}
+	return nil
+}
+
+var (
+	yamlErrorLine = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
+	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+)
+
+// yamlSyntaxError gives the library's error a line, and takes out the one part
+// of the text that it quotes, which may be a secret that starts with "*".
+func yamlSyntaxError(err error, text string) *Error {
+	head := yamlErrorLine.FindStringSubmatch(err.Error())
+	cause := err.Error()[len(head[0]):]
+	line, _ := strconv.Atoi(head[1])
+	lineAt := func(pos int) int { return 1 + strings.Count(text[:max(pos, 0)], "\n") }
+	if anchor := unknownAnchor.FindStringSubmatch(cause); anchor != nil {
+		line = lineAt(strings.Index(text, "*"+anchor[1]))
+		cause = `an alias names no anchor (quote text that starts with "*")`
+	} else if strings.HasPrefix(cause, "control characters") {
+		line = lineAt(strings.IndexFunc(text, func(c rune) bool { return unicode.IsControl(c) && !strings.ContainsRune("\t\r\n\u0085", c) }))
+	} else if strings.HasPrefix(cause, "exceeded max depth") {
+		return &Error{Line: max(line, 1), Err: errTooDeep}
+	}
+	return &Error{Line: max(line, 1), Err: errors.New("invalid YAML: " + cause)}
+}
