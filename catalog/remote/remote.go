@@ -1,9 +1,15 @@
 // Package remote loads catalogs from where they are published: images, running
 // registries and HTTP servers.
+//
+// Each download goes to a fresh folder and is loaded from there, so a catalog
+// stays whole, manifests included, whatever later happens to its source.
 package remote
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -13,24 +19,70 @@ import (
 // Options configures a remote source. The zero value is ready to use.
 type Options struct {
 	// CacheDir is the folder under which downloads are kept while they are in
-	// use. The default is the system's temporary folder.
+	// use. Processes may share it. The default is the system's temporary folder.
 	CacheDir string
 	// Timeout bounds one download, with its retries. The default is 10 minutes.
 	Timeout time.Duration
 	// MaxBytes bounds the unpacked size of one download. The default is 4 GiB.
 	MaxBytes int64
 	// CAFile names a PEM file of certificate authorities to trust besides the
-	// system's.
+	// system's. It is read again for each download.
 	CAFile string
 }
 
+const (
+	defaultTimeout  = 10 * time.Minute
+	defaultMaxBytes = 4 << 30
+)
+
+var schemePattern = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]+)://`)
+
 // NewSource returns the source that ref names. It does not connect.
 //
-// A source that keeps files on disk implements io.Closer. Close it when its
-// catalogs are no longer in use.
+//	oci://HOST/REPO:TAG, oci://HOST/REPO@DIGEST   a catalog image
+//	grpc://HOST:PORT, grpcs://HOST:PORT           a running registry, without or with TLS
+//	http://..., https://...                       a JSON stream, as catalogd serves
+//	anything without a scheme                     a file or a folder
+//
+// A source with a scheme keeps files on disk, and implements [io.Closer]. Close
+// it when its catalogs are no longer in use: their manifests go with it.
 func NewSource(name, ref string, opts Options) (catalog.Source, error) {
-	if scheme, _, ok := strings.Cut(ref, "://"); ok {
-		return nil, fmt.Errorf("catalog %s: unknown scheme %q", name, scheme)
+	match := schemePattern.FindStringSubmatch(ref)
+	if match == nil {
+		return catalog.NewSource(name, ref), nil
 	}
-	return catalog.NewSource(name, ref), nil
+	origin, err := parseOrigin(strings.ToLower(match[1]), ref[len(match[0]):])
+	if err == nil {
+		err = opts.validate()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("catalog %s: %w", name, err)
+	}
+	opts.Timeout = cmp.Or(opts.Timeout, defaultTimeout)
+	opts.MaxBytes = cmp.Or(opts.MaxBytes, defaultMaxBytes)
+	return newSource(name, origin, opts), nil
+}
+
+// parseOrigin never quotes address in an error, since it may hold a password.
+func parseOrigin(scheme, address string) (origin, error) {
+	switch scheme {
+	case "oci":
+		return parseImage(address)
+	case "grpc", "grpcs":
+		return parseRegistry(scheme, address)
+	case "http", "https":
+		return parseStream(scheme, address)
+	}
+	return nil, fmt.Errorf("unknown scheme %s://: use oci://, grpc://, grpcs://, http://, https:// or a plain path", scheme)
+}
+
+func (o Options) validate() error {
+	if o.Timeout < 0 {
+		return errors.New("the download timeout is negative")
+	}
+	if o.MaxBytes < 0 {
+		return errors.New("the download size limit is negative")
+	}
+	_, err := clientTLS(o.CAFile)
+	return err
 }

@@ -1,0 +1,209 @@
+package remote
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/partial"
+	oci "github.com/google/go-containerregistry/pkg/v1/remote"
+	ocitransport "github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
+	"github.com/tenon-resolver/tenon/catalog/remote/internal/layers"
+)
+
+const (
+	configsLabel   = "operators.operatorframework.io.index.configs.v1"
+	databaseLabel  = "operators.operatorframework.io.index.database.v1"
+	maxIndexDepth  = 4
+	maxConfigBytes = 16 << 20
+)
+
+// image is a catalog image in a container registry.
+type image struct{ ref name.Reference }
+
+func parseImage(address string) (origin, error) {
+	if at := strings.LastIndex(address, "@"); at >= 0 && strings.Contains(address[at:], "/") {
+		return nil, errors.New("an oci:// address takes no user or password: put them in Docker's config.json")
+	}
+	// With no default registry, a missing host never turns into Docker Hub.
+	ref, err := name.ParseReference(address, name.WithDefaultRegistry(""))
+	if err != nil || ref.Context().RegistryStr() == "" {
+		return nil, errors.New("the address is not oci://HOST/REPO:TAG or oci://HOST/REPO@sha256:DIGEST")
+	}
+	return image{ref}, nil
+}
+
+func (i image) String() string { return "oci://" + i.ref.String() }
+
+func (i image) fetch(ctx context.Context, d *download, have revision) (revision, error) {
+	if _, pinned := i.ref.(name.Digest); pinned && have.tag != "" {
+		return revision{}, errUnchanged
+	}
+	transport := newTransport(d)
+	defer transport.close()
+	latest, err := i.pull(ctx, transport, have)
+	return latest, imageError(err)
+}
+
+func (i image) pull(ctx context.Context, transport *transport, have revision) (revision, error) {
+	puller, err := newPuller(ctx, transport, i.ref.Context())
+	if err != nil {
+		return revision{}, err
+	}
+	// Registries do not count HEAD as a pull. Where it fails, GET says why.
+	if have.tag != "" {
+		if head, err := puller.Head(ctx, i.ref); err == nil && head.Digest.String() == have.tag {
+			return revision{}, errUnchanged
+		}
+	}
+	top, err := puller.Get(ctx, i.ref)
+	if err != nil {
+		return revision{}, err
+	}
+	latest := revision{tag: top.Digest.String()}
+	if latest == have {
+		return revision{}, errUnchanged
+	}
+	img, err := i.choose(ctx, puller, top)
+	if err != nil {
+		return revision{}, err
+	}
+	return latest, unpack(ctx, transport.download, img)
+}
+
+// choose follows indexes down to one image.
+func (i image) choose(ctx context.Context, puller *oci.Puller, at *oci.Descriptor) (v1.Image, error) {
+	for depth := 0; at.MediaType.IsIndex(); depth++ {
+		if depth == maxIndexDepth {
+			return nil, fmt.Errorf("the image's indexes are nested more than %d deep", maxIndexDepth)
+		}
+		index, err := at.ImageIndex()
+		if err != nil {
+			return nil, err
+		}
+		manifest, err := index.IndexManifest()
+		if err != nil {
+			return nil, err
+		}
+		usable := slices.DeleteFunc(manifest.Manifests, func(m v1.Descriptor) bool {
+			attestation := m.Platform != nil && m.Platform.OS == "unknown"
+			return attestation || !m.MediaType.IsImage() && !m.MediaType.IsIndex()
+		})
+		if len(usable) == 0 {
+			return nil, errors.New("the image's index lists no image")
+		}
+		// Not this machine's platform, so that replicas on any machine agree.
+		preferred := slices.IndexFunc(usable, func(m v1.Descriptor) bool {
+			return m.Platform != nil && m.Platform.OS == "linux" && m.Platform.Architecture == "amd64"
+		})
+		if at, err = puller.Get(ctx, i.ref.Context().Digest(usable[max(preferred, 0)].Digest.String())); err != nil {
+			return nil, err
+		}
+	}
+	return at.Image()
+}
+
+// unpack writes the image's catalog folder into the download.
+func unpack(ctx context.Context, d *download, img v1.Image) error {
+	manifest, err := img.Manifest()
+	if err != nil {
+		return err
+	}
+	root, err := catalogRoot(img, manifest.Config.Size)
+	if err != nil {
+		return err
+	}
+	stack, err := layers.NewStack(d.folder, root, d.maxBytes)
+	if err != nil {
+		return err
+	}
+	meter := &reporter{download: d}
+	for _, layer := range manifest.Layers {
+		meter.total += layer.Size
+	}
+	for n, descriptor := range manifest.Layers {
+		layer, err := img.LayerByDigest(descriptor.Digest)
+		if err == nil {
+			err = applyLayer(ctx, stack, reportedLayer{layer, meter})
+		}
+		if err != nil {
+			return fmt.Errorf("layer %d of %d: %w", n+1, len(manifest.Layers), err)
+		}
+	}
+	return stack.Finish()
+}
+
+func catalogRoot(img v1.Image, configBytes int64) (string, error) {
+	if configBytes < 0 || configBytes > maxConfigBytes {
+		return "", fmt.Errorf("the image's configuration is larger than the limit of %d MiB", maxConfigBytes>>20)
+	}
+	config, err := img.ConfigFile()
+	if err != nil {
+		return "", fmt.Errorf("the image's configuration: %w", err)
+	}
+	labels := config.Config.Labels
+	switch {
+	case labels[configsLabel] != "":
+		return labels[configsLabel], nil
+	case labels[databaseLabel] != "":
+		return "", errors.New("the image holds a SQLite catalog: convert it with opm migrate, or run it and use grpc://")
+	}
+	return "", fmt.Errorf("not a catalog image: it has no %s label", configsLabel)
+}
+
+func applyLayer(ctx context.Context, stack *layers.Stack, compressed partial.CompressedLayer) error {
+	layer, err := partial.CompressedToLayer(compressed)
+	if err != nil {
+		return err
+	}
+	archive, err := layer.Uncompressed()
+	if err != nil {
+		return err
+	}
+	defer archive.Close()
+	return stack.Apply(ctx, archive)
+}
+
+// reportedLayer reports progress in compressed bytes, whose total is known.
+type reportedLayer struct {
+	partial.CompressedLayer
+	meter *reporter
+}
+
+func (l reportedLayer) Compressed() (io.ReadCloser, error) {
+	blob, err := l.CompressedLayer.Compressed()
+	l.meter.Reader = blob
+	return struct {
+		io.Reader
+		io.Closer
+	}{l.meter, blob}, err
+}
+
+// imageError reduces an error of the image library to its cause. On this machine
+// the library tries both HTTPS and HTTP, and one of the two failures is noise.
+func imageError(err error) error {
+	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return untrusted
+	}
+	if answer, ok := errors.AsType[*ocitransport.Error](err); ok {
+		switch answer.StatusCode {
+		case http.StatusUnauthorized, http.StatusForbidden:
+			return statusError(answer.StatusCode, ": check the image's name, and the credentials for this registry in Docker's config.json")
+		case http.StatusNotFound:
+			return statusError(answer.StatusCode, ": check the image's name, and its tag or digest")
+		}
+		return statusError(answer.StatusCode, "")
+	}
+	if passing, ok := errors.AsType[transient](err); ok {
+		return passing
+	}
+	return withoutURL(err)
+}

@@ -1,0 +1,195 @@
+// Package opm turns what operator-registry's gRPC API serves back into a
+// file-based catalog.
+package opm
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"sync/atomic"
+
+	"github.com/operator-framework/operator-registry/pkg/api"
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc"
+
+	"github.com/tenon-resolver/tenon/catalog/remote/internal/spool"
+)
+
+// Their product is the most calls in flight.
+const (
+	packagesAtOnce = 4
+	bundlesAtOnce  = 4
+)
+
+// ErrInconsistent means that the registry's answers do not fit together, as when
+// it is replaced during a download.
+var ErrInconsistent = errors.New("the registry's answers do not agree")
+
+// CallError is a gRPC call that failed.
+type CallError struct {
+	Call string
+	Err  error
+}
+
+func (e *CallError) Error() string { return e.Call + ": " + e.Err.Error() }
+
+// copier is one download.
+type copier struct {
+	registry     api.RegistryClient
+	experimental api.ExperimentalRegistryClient
+	folder       *spool.Folder
+	quota        *spool.Quota // of what is written
+	held         *spool.Quota // of what is sorted in memory first
+	noExtensions atomic.Bool
+	bundleDone   func()
+}
+
+// Copy writes the catalog that conn serves into folder, a file for each
+// package. The same catalog gives the same bytes, in whatever order it is sent.
+// It reports its progress in bundles.
+func Copy(ctx context.Context, conn grpc.ClientConnInterface, folder *spool.Folder, maxBytes int64, report func(done, total int)) error {
+	c := &copier{
+		registry:     api.NewRegistryClient(conn),
+		experimental: api.NewExperimentalRegistryClient(conn),
+		folder:       folder,
+		quota:        spool.NewQuota(maxBytes),
+		held:         spool.NewQuota(maxBytes),
+	}
+	before, err := list(ctx, c.registry, c.held)
+	if err != nil {
+		return err
+	}
+	var done atomic.Int64
+	total := before.bundleCount()
+	c.bundleDone = func() { report(int(done.Add(1)), total) }
+
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(packagesAtOnce)
+	group.Go(func() error {
+		return c.writeFile("extensions.json", func(out *output) error { return c.copyExtensions(groupCtx, out, "") })
+	})
+	for _, name := range slices.Sorted(maps.Keys(before)) {
+		group.Go(func() error {
+			return c.writeFile(fileName(name), func(out *output) error { return c.copyPackage(groupCtx, out, name, before[name]) })
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+
+	// The API has no snapshots, and later calls may have reached another server.
+	after, err := list(ctx, c.registry, spool.NewQuota(maxBytes))
+	if err == nil && !reflect.DeepEqual(before, after) {
+		return fmt.Errorf("%w: its bundles changed during the download", ErrInconsistent)
+	}
+	return err
+}
+
+func (c *copier) copyPackage(ctx context.Context, out *output, name string, entries []entry) error {
+	pkg, err := c.registry.GetPackage(ctx, &api.GetPackageRequest{Name: name})
+	if err != nil {
+		return &CallError{"GetPackage " + name, err}
+	}
+	if err := checkHeads(name, pkg, entries); err != nil {
+		return err
+	}
+	write(out, packageDoc{Schema: "olm.package", Name: name, DefaultChannel: pkg.GetDefaultChannelName()})
+	for _, channel := range channelDocs(name, entries) {
+		write(out, channel)
+	}
+	deprecations := packageDeprecations(name, pkg)
+	for batch := range slices.Chunk(distinctBundles(entries), bundlesAtOnce) {
+		bundles, err := c.getBundles(ctx, name, batch)
+		if err != nil {
+			return err
+		}
+		for i, bundle := range bundles {
+			write(out, newBundleDoc(name, batch[i].Name, bundle))
+			deprecations.add("olm.bundle", batch[i].Name, bundle.GetDeprecation())
+			c.bundleDone()
+		}
+		if out.err != nil {
+			return out.err
+		}
+	}
+	if len(deprecations.Entries) > 0 {
+		write(out, deprecations)
+	}
+	return c.copyExtensions(ctx, out, name)
+}
+
+// getBundles asks for what ListBundles leaves out: manifests, and the CSV.
+func (c *copier) getBundles(ctx context.Context, pkg string, entries []entry) ([]*api.Bundle, error) {
+	bundles := make([]*api.Bundle, len(entries))
+	group, ctx := errgroup.WithContext(ctx)
+	for i, e := range entries {
+		group.Go(func() (err error) {
+			bundles[i], err = c.registry.GetBundle(ctx, &api.GetBundleRequest{PkgName: pkg, ChannelName: e.channel, CsvName: e.Name})
+			if err != nil {
+				return &CallError{"GetBundle " + e.Name, err}
+			}
+			return nil
+		})
+	}
+	return bundles, group.Wait()
+}
+
+var plainName = regexp.MustCompile(`^[a-z0-9._-]{1,100}$`)
+
+// fileName is safe on any file system, whatever the package is called.
+func fileName(pkg string) string {
+	if plainName.MatchString(pkg) {
+		return "package-" + pkg + ".json"
+	}
+	return fmt.Sprintf("package+%x.json", sha256.Sum256([]byte(pkg)))
+}
+
+// output is a file of documents. It keeps its first error.
+type output struct {
+	open  func() (io.WriteCloser, error)
+	file  io.WriteCloser // nil until there is something to write
+	quota *spool.Quota
+	err   error
+}
+
+func (c *copier) writeFile(name string, fill func(*output) error) error {
+	out := &output{quota: c.quota, open: func() (io.WriteCloser, error) { return c.folder.Create(name) }}
+	err := fill(out)
+	if err == nil {
+		err = out.err
+	}
+	if out.file != nil {
+		err = errors.Join(err, out.file.Close())
+	}
+	return err
+}
+
+// Write implements io.Writer.
+func (o *output) Write(p []byte) (int, error) {
+	if err := o.quota.Take(len(p)); err != nil {
+		return 0, err
+	}
+	if o.file == nil {
+		file, err := o.open()
+		if err != nil {
+			return 0, err
+		}
+		o.file = file
+	}
+	return o.file.Write(p)
+}
+
+func write[Doc packageDoc | channelDoc | bundleDoc | deprecationsDoc | json.RawMessage](out *output, doc Doc) {
+	if out.err == nil {
+		encoder := json.NewEncoder(out)
+		encoder.SetEscapeHTML(false)
+		out.err = encoder.Encode(doc)
+	}
+}

@@ -1,0 +1,68 @@
+package opm
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/operator-framework/operator-registry/pkg/api"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/structpb"
+)
+
+// extensionSchemas are the documents of a catalog that api.Registry does not carry.
+var extensionSchemas = []string{"tenon.constraintType", "tenon.schema"}
+
+// copyExtensions copies the extension documents that name pkg, or no package,
+// from a registry that is new enough to serve them.
+func (c *copier) copyExtensions(ctx context.Context, out *output, pkg string) error {
+	for _, schema := range extensionSchemas {
+		if c.noExtensions.Load() {
+			return nil
+		}
+		docs, err := c.listExtensions(ctx, schema, pkg)
+		if call, ok := errors.AsType[*CallError](err); ok {
+			switch status.Code(call.Err) {
+			case codes.Unimplemented:
+				c.noExtensions.Store(true)
+				return nil
+			case codes.InvalidArgument: // no document can be stored under this package's name
+				return nil
+			}
+		}
+		if err != nil {
+			return err
+		}
+		for _, doc := range docs {
+			write(out, doc)
+		}
+	}
+	return nil
+}
+
+func (c *copier) listExtensions(ctx context.Context, schema, pkg string) ([]json.RawMessage, error) {
+	const call = "ExperimentalListPackageCustomSchemas"
+	// Without this header, the answer is an empty stream.
+	ctx, cancel := context.WithCancel(metadata.AppendToOutgoingContext(ctx, "x-acknowledge-experimental", "true"))
+	defer cancel()
+	stream, err := c.experimental.ExperimentalListPackageCustomSchemas(ctx,
+		&api.ExperimentalListPackageCustomSchemasRequest{Schema: schema, PackageName: pkg})
+	if err != nil {
+		return nil, &CallError{call, err}
+	}
+	var docs []json.RawMessage
+	err = receive(call, stream.Recv, func(object *structpb.Struct) error {
+		doc, err := json.Marshal(object.AsMap()) // unlike protojson, always the same bytes
+		if err != nil {
+			return err
+		}
+		docs = append(docs, doc)
+		return c.held.Take(len(doc))
+	})
+	slices.SortFunc(docs, func(a, b json.RawMessage) int { return bytes.Compare(a, b) })
+	return docs, err
+}

@@ -1,0 +1,51 @@
+package spool
+
+import (
+	"fmt"
+	"io"
+	"sync/atomic"
+)
+
+// MaxEntries bounds the files of an image's catalog, and the packages and
+// channel entries of a registry.
+const MaxEntries = 500_000
+
+// Quota counts bytes against a limit. It is safe for concurrent use.
+type Quota struct {
+	limit int64
+	used  atomic.Int64
+}
+
+// NewQuota returns a quota of limit bytes.
+func NewQuota(limit int64) *Quota { return &Quota{limit: limit} }
+
+// Take counts n bytes, and fails once the limit is passed.
+func (q *Quota) Take(n int) error {
+	if q.used.Add(int64(n)) <= q.limit {
+		return nil
+	}
+	size, unit := q.limit, "bytes"
+	for _, larger := range []string{"KiB", "MiB", "GiB"} {
+		if size%1024 != 0 {
+			break
+		}
+		size, unit = size/1024, larger
+	}
+	return fmt.Errorf("the download unpacks to more than its size limit of %d %s", size, unit)
+}
+
+// Reader counts what is read from r.
+func (q *Quota) Reader(r io.Reader) io.Reader { return &countingReader{r, q} }
+
+type countingReader struct {
+	reader io.Reader
+	quota  *Quota
+}
+
+func (c *countingReader) Read(p []byte) (int, error) {
+	n, err := c.reader.Read(p)
+	if full := c.quota.Take(n); full != nil {
+		return 0, full
+	}
+	return n, err
+}

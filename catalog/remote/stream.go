@@ -1,0 +1,144 @@
+package remote
+
+import (
+	"bufio"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/tenon-resolver/tenon/catalog/remote/internal/spool"
+)
+
+// stream is a whole file-based catalog at one URL.
+type stream struct{ url *url.URL }
+
+func parseStream(scheme, address string) (origin, error) {
+	u, err := url.Parse(scheme + "://" + address)
+	if err != nil || u.Hostname() == "" {
+		return nil, fmt.Errorf("the address is not a URL such as %s://HOST/catalogs/NAME/api/v1/all", scheme)
+	}
+	return stream{u}, nil
+}
+
+func (s stream) String() string { return s.url.Scheme + "://" + s.url.Host + s.url.EscapedPath() }
+
+func (s stream) fetch(ctx context.Context, d *download, have revision) (revision, error) {
+	transport := newTransport(d)
+	defer transport.close()
+	resp, err := s.get(ctx, transport, have)
+	if err != nil {
+		return revision{}, err
+	}
+	defer resp.Body.Close()
+	switch {
+	case resp.StatusCode == http.StatusNotModified && have != revision{}:
+		// A server that went back to an older copy also says "not modified since".
+		modified := resp.Header.Get("Last-Modified")
+		if have.tag == "" && modified != "" && modified != have.modified {
+			return s.fetch(ctx, d, revision{})
+		}
+		return revision{}, errUnchanged
+	case resp.StatusCode != http.StatusOK:
+		return revision{}, statusError(resp.StatusCode, "")
+	}
+	return revisionOf(resp), s.save(d, resp)
+}
+
+func (s stream) get(ctx context.Context, transport *transport, have revision) (*http.Response, error) {
+	password, _ := s.url.User.Password()
+	transport.download.secrets.add(password, s.url.RawQuery)
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, s.url.String(), nil)
+	if err != nil {
+		return nil, withoutURL(err)
+	}
+	req.Header.Set("Accept-Encoding", "gzip")
+	if have.tag != "" {
+		req.Header.Set("If-None-Match", have.tag)
+	} else if have.modified != "" {
+		req.Header.Set("If-Modified-Since", have.modified)
+	}
+	client := http.Client{Transport: transport, CheckRedirect: refuseDowngrade}
+	resp, err := client.Do(req)
+	return resp, withoutURL(err)
+}
+
+func refuseDowngrade(req *http.Request, via []*http.Request) error {
+	if via[len(via)-1].URL.Scheme == "https" && req.URL.Scheme != "https" {
+		return errors.New("refused a redirect from HTTPS to plain HTTP")
+	}
+	return nil
+}
+
+// revisionOf returns those of resp's validators that can be relied on.
+func revisionOf(resp *http.Response) revision {
+	// A body that ends only by hanging up may be torn, and must not be kept for good.
+	if resp.ProtoMajor == 1 && resp.ContentLength < 0 && len(resp.TransferEncoding) == 0 {
+		return revision{}
+	}
+	r := revision{tag: resp.Header.Get("ETag"), modified: resp.Header.Get("Last-Modified")}
+	// A date counts whole seconds, so it misses a second change in the same one.
+	modified, badModified := http.ParseTime(r.modified)
+	now, badNow := http.ParseTime(resp.Header.Get("Date"))
+	if badModified != nil || badNow == nil && now.Sub(modified) < time.Second {
+		r.modified = ""
+	}
+	return r
+}
+
+func (s stream) save(d *download, resp *http.Response) error {
+	switch encoding := strings.ToLower(resp.Header.Get("Content-Encoding")); encoding {
+	case "", "identity", "gzip", "x-gzip":
+	default:
+		return fmt.Errorf("the server used the encoding %q, which was not asked for", encoding)
+	}
+	content, err := gunzip(&reporter{Reader: resp.Body, download: d, total: resp.ContentLength})
+	if err == nil {
+		err = d.folder.Write(s.fileName(), spool.NewQuota(d.maxBytes).Reader(content))
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return cutOff(err)
+	}
+	return err
+}
+
+// fileName tells the loader whether to expect JSON or YAML.
+func (s stream) fileName() string {
+	if ext := path.Ext(strings.TrimSuffix(s.url.Path, ".gz")); ext == ".yaml" || ext == ".yml" {
+		return "catalog.yaml"
+	}
+	return "catalog.json"
+}
+
+// gunzip goes by content, since a .gz file is served without a Content-Encoding.
+func gunzip(r io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReaderSize(r, 64<<10)
+	magic, err := buffered.Peek(2)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if string(magic) == "\x1f\x8b" {
+		return gzip.NewReader(buffered)
+	}
+	return buffered, nil
+}
+
+// reporter reports how much has been read.
+type reporter struct {
+	io.Reader
+	download    *download
+	done, total int64
+}
+
+func (r *reporter) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	r.done += int64(n)
+	r.download.reportBytes(r.done, r.total)
+	return n, err
+}

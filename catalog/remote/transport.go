@@ -1,0 +1,136 @@
+package remote
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const maxRedirects = 10
+
+// transport carries the HTTP requests of one download. It tells the download
+// when data arrives, and marks the failures that are worth another attempt.
+type transport struct {
+	download *download
+	base     *http.Transport
+}
+
+func newTransport(d *download) *transport {
+	return &transport{download: d, base: &http.Transport{
+		Proxy:              http.ProxyFromEnvironment,
+		TLSClientConfig:    d.tls,
+		ForceAttemptHTTP2:  true,
+		DisableCompression: true,
+		// These end what outlives an abandoned attempt.
+		TLSHandshakeTimeout: defaultPace.silence,
+		IdleConnTimeout:     defaultPace.silence,
+	}}
+}
+
+func (t *transport) close() { t.base.CloseIdleConnections() }
+
+// RoundTrip implements http.RoundTripper.
+func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if redirects(req) > maxRedirects {
+		return nil, fmt.Errorf("more than %d redirects", maxRedirects)
+	}
+	req = req.Clone(req.Context())
+	req.Header.Set("User-Agent", "tenon")
+	req.Header.Del("Referer") // it would pass a token in the query on to another host
+	_, credential, _ := strings.Cut(req.Header.Get("Authorization"), " ")
+	t.download.secrets.add(credential)
+
+	resp, err := t.base.RoundTrip(req)
+	if err != nil {
+		if lasting(err) {
+			return nil, err
+		}
+		return nil, transient{err}
+	}
+	t.download.heard()
+	if busy(resp.StatusCode) {
+		t.download.retryAfter.Store(int64(retryAfter(resp.Header)))
+	}
+	resp.Body = &body{ReadCloser: resp.Body, heard: t.download.heard}
+	return resp, nil
+}
+
+// redirects counts the redirects that led to req.
+func redirects(req *http.Request) (n int) {
+	for ; req != nil && req.Response != nil; req = req.Response.Request {
+		n++
+	}
+	return n
+}
+
+// lasting reports whether a failure to connect is one of configuration.
+func lasting(err error) bool {
+	var dns *net.DNSError
+	return errors.As(err, new(*tls.CertificateVerificationError)) ||
+		errors.As(err, new(tls.RecordHeaderError)) ||
+		errors.As(err, &dns) && dns.IsNotFound
+}
+
+// busy reports whether an HTTP status may pass.
+func busy(status int) bool {
+	return status == http.StatusRequestTimeout || status == http.StatusTooManyRequests ||
+		status >= 500 && status != http.StatusNotImplemented
+}
+
+// statusError describes an answer without quoting the server's own words.
+func statusError(status int, detail string) error {
+	err := fmt.Errorf("the server answered %s%s", strings.TrimSpace(strconv.Itoa(status)+" "+http.StatusText(status)), detail)
+	if busy(status) {
+		return transient{err}
+	}
+	return err
+}
+
+// retryAfter reads a Retry-After header, in seconds or as a date.
+func retryAfter(header http.Header) time.Duration {
+	value := header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	if date, err := http.ParseTime(value); err == nil {
+		return time.Until(date)
+	}
+	return 0
+}
+
+// withoutURL drops the URL that net/http puts before the cause of a failure.
+func withoutURL(err error) error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return failed.Err
+	}
+	return err
+}
+
+// body is the body of a response.
+type body struct {
+	io.ReadCloser
+	heard func()
+}
+
+func (b *body) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if n > 0 {
+		b.heard()
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = cutOff(err)
+	}
+	return n, err
+}
+
+// cutOff does not wrap cause, which a reader further up might take for an end.
+func cutOff(cause error) error {
+	return transient{errors.New("the download was cut off: " + cause.Error())}
+}
