@@ -20,7 +20,9 @@ type catalogFlags struct {
 	options remote.Options
 }
 
-func (c *catalogFlags) register(flags *pflag.FlagSet) {
+func (c *catalogFlags) register(all *pflag.FlagSet) {
+	flags := newGroup()
+	defer addGroup(all, "Catalog flags", flags)
 	flags.StringArrayVar(&c.refs, "catalog", nil, "load a catalog, as `NAME=REF`: a path, or an oci://, grpc:// or https:// address (repeatable, best first)")
 	flags.StringVar(&c.options.CacheDir, "cache-dir", "", "keep downloaded catalogs under `DIR` (default: the temporary folder)")
 	flags.StringVar(&c.options.CAFile, "catalog-ca", "", "also trust the authorities in this PEM `FILE` when downloading")

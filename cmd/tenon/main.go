@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc/status"
@@ -31,6 +33,10 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) exitStatus {
+	if at := slices.IndexFunc(args, func(arg string) bool { return !utf8.ValidString(arg) }); at >= 0 {
+		say(stderr, fmt.Sprintf("the argument %q is not UTF-8", args[at]))
+		return exitFailed
+	}
 	root := newRootCommand()
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
 	root.SetIn(stdin)
@@ -56,6 +62,7 @@ names. With neither they use a small demo catalog. Every flag can also be set in
 the environment: --cache-dir as TENON_CACHE_DIR.
 
 Exit status: 0 all is met; 1 something is not; 2 bad input or a failure.`,
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		// Cobra runs only the nearest such hook, so no other command may have one.
@@ -66,7 +73,14 @@ Exit status: 0 all is met; 1 something is not; 2 bad input or a failure.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
+	root.SetUsageTemplate(usageTemplate)
 	root.AddCommand(
+		newResolveCommand(),
+		newBatchCommand(),
+		newSolveCommand(),
+		newCheckCommand(),
+		newCatalogCommand(),
+		newClusterCommand(),
 		newVersionCommand(),
 	)
 	return root

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/tenon-resolver/tenon/internal/decode"
+	"github.com/tenon-resolver/tenon/internal/limits"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+)
+
+// itemReader reads a batch, holding one line at a time.
+type itemReader struct {
+	path   string
+	in     *bufio.Reader
+	number int
+}
+
+func newItemReader(path string, r io.Reader) *itemReader {
+	return &itemReader{path: path, in: bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 64<<10)}
+}
+
+// next returns the next item or, for a line that is none, its answer. After the
+// last line it returns io.EOF.
+func (r *itemReader) next() (*tenonv1.ResolveBatchRequest, *tenonv1.ResolveBatchResponse, error) {
+	line, err := r.line()
+	if err != nil {
+		return nil, nil, err
+	}
+	item, name := &tenonv1.ResolveBatchRequest{}, fmt.Sprintf("line %d of %s", r.number, inputName(r.path))
+	if len(line) > limits.RequestBytes {
+		err = tooLarge(name)
+	} else if err = decode.Message(name, line, item); err != nil {
+		err = status.Error(codes.InvalidArgument, strings.ToValidUTF8(err.Error(), "?"))
+	} else if err = checkSize(name, item); err == nil {
+		return item, nil, nil
+	}
+	return nil, &tenonv1.ResolveBatchResponse{Id: idOf(line), Result: &tenonv1.ResolveBatchResponse_Error{Error: status.Convert(err).Proto()}}, nil
+}
+
+// line returns the next line that is not blank. Of one that is over the limit
+// it keeps only enough to tell.
+func (r *itemReader) line() ([]byte, error) {
+	for {
+		r.number++
+		var line []byte
+		err := bufio.ErrBufferFull
+		for errors.Is(err, bufio.ErrBufferFull) {
+			var part []byte
+			if part, err = r.in.ReadSlice('\n'); len(line) <= limits.RequestBytes {
+				line = append(line, bytes.TrimSuffix(part, []byte("\n"))...)
+			}
+		}
+		switch {
+		case err != nil && !errors.Is(err, io.EOF):
+			return nil, readError(r.path, err)
+		case len(line) > limits.RequestBytes || len(bytes.TrimSpace(line)) > 0:
+			return line, nil
+		case err != nil:
+			return nil, err
+		}
+	}
+}
+
+// idOf finds the id of a line that is not an item, if it comes before the fault.
+func idOf(line []byte) string {
+	decoder := json.NewDecoder(bytes.NewReader(line))
+	if opening, _ := decoder.Token(); opening != json.Delim('{') {
+		return ""
+	}
+	for {
+		var value json.RawMessage
+		key, err := decoder.Token()
+		if err != nil || decoder.Decode(&value) != nil {
+			return ""
+		}
+		if key == "id" {
+			var id string
+			if json.Unmarshal(value, &id) != nil && json.Unmarshal(value, new(json.Number)) == nil {
+				return string(value)
+			}
+			return id
+		}
+	}
+}

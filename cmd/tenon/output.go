@@ -1,0 +1,67 @@
+package main
+
+import (
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tenon-resolver/tenon/internal/render"
+)
+
+// The values of --output.
+const (
+	formatText        = "text"
+	formatJSON        = "json"
+	formatYAML        = "yaml"
+	formatDot         = "dot"
+	formatInstallPlan = "installplan"
+)
+
+// outputFlag returns a command's --output. The first format is the default.
+func outputFlag(cmd *cobra.Command, formats ...string) *choice {
+	output := &choice{value: formats[0]}
+	output.register(cmd, "output", "o", "the `FORMAT` to print", formats...)
+	return output
+}
+
+// show prints m as JSON or YAML, or else through asText.
+func show[M proto.Message](w io.Writer, format string, m M, asText func(io.Writer, render.Style, M) error) error {
+	switch format {
+	case formatJSON:
+		return render.JSON(w, m)
+	case formatYAML:
+		return render.YAML(w, m)
+	}
+	return asText(w, styleOf(w), m)
+}
+
+// styleOf gives colour and wrapping to a terminal alone.
+func styleOf(w io.Writer) render.Style {
+	width, ok := terminalWidth(w)
+	return render.Style{Color: ok && os.Getenv("NO_COLOR") == "", Width: width}
+}
+
+// terminalWidth reports whether w is a terminal that takes escape sequences,
+// and its columns, or 0 if it does not say.
+func terminalWidth(w io.Writer) (int, bool) {
+	file, ok := w.(*os.File)
+	if !ok || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
+		return 0, false
+	}
+	width, _, err := term.GetSize(int(file.Fd()))
+	if err != nil {
+		return 0, true
+	}
+	return width, true
+}
+
+// unmetIf returns the error that makes a command exit with status 1, or nil.
+func unmetIf(unmet bool) error {
+	if unmet {
+		return exitUnmet
+	}
+	return nil
+}

@@ -1,0 +1,131 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/text"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+)
+
+const mostNames = 4 // of a package's channels or an entry's skips
+
+// Catalogs writes a table of catalogs.
+func Catalogs(w io.Writer, style Style, resp *tenonv1.ListCatalogsResponse) error {
+	rows := [][]cell{cells(bold, "CATALOG", "PACKAGES", "BUNDLES", "DIGEST")}
+	var stale []*tenonv1.Warning
+	for _, c := range resp.Catalogs {
+		rows = append(rows, cells(plain, c.Name, fmt.Sprint(c.PackageCount), fmt.Sprint(c.BundleCount), c.Digest))
+		if c.StaleMessage != "" {
+			stale = append(stale, &tenonv1.Warning{Reason: tenonv1.ReasonCatalogStale, Message: about(c.Name, c.StaleMessage)})
+		}
+	}
+	p := &page{style: style}
+	p.table("", rows)
+	p.warnings(stale)
+	return p.writeTo(w)
+}
+
+// Packages writes a table of packages.
+func Packages(w io.Writer, style Style, resp *tenonv1.ListPackagesResponse) error {
+	rows := [][]cell{cells(bold, "PACKAGE", "LATEST", "CATALOG", "CHANNELS")}
+	for _, pkg := range resp.Packages {
+		channels := text.List(pkg.Channels, "and", mostNames)
+		if pkg.Deprecation != "" {
+			channels = joined(" ", channels, "(the package is deprecated)")
+		}
+		rows = append(rows, cells(plain, pkg.Name, pkg.HeadVersion, pkg.Catalog, channels))
+	}
+	p := &page{style: style}
+	p.table("", rows)
+	return p.writeTo(w)
+}
+
+// Package writes a package's channels, and the facts and demands of one bundle:
+// the only one that resp has, or else the head of the default channel.
+func Package(w io.Writer, style Style, resp *tenonv1.GetPackageResponse) error {
+	p := &page{style: style}
+	p.heading(cell{resp.Package.GetName(), bold}, cell{text: ", in catalog " + resp.Package.GetCatalog()})
+	p.deprecation(resp.Package.GetDeprecation())
+	for _, channel := range resp.Channels {
+		p.channel(channel, channel.Name == resp.Package.GetDefaultChannel())
+	}
+	for _, b := range resp.Bundles {
+		if len(resp.Bundles) == 1 || b.Name == resp.Package.GetHeadBundle() {
+			p.bundle(b)
+		}
+	}
+	return p.writeTo(w)
+}
+
+func (p *page) deprecation(message string) {
+	if message != "" {
+		p.table(gap, [][]cell{{{"deprecated", yellow}, {text: message}}})
+	}
+}
+
+func (p *page) channel(channel *tenonv1.Channel, isDefault bool) {
+	switch {
+	case channel.Name == "":
+		p.heading(cell{"Versions", bold})
+	case isDefault:
+		p.heading(cell{"Channel " + channel.Name, bold}, cell{text: " (default)"})
+	default:
+		p.heading(cell{"Channel " + channel.Name, bold})
+	}
+	p.deprecation(channel.Deprecation)
+	var rows [][]cell
+	for _, e := range channel.Entries {
+		skips := joined(", and ", text.List(e.Skips, "and", mostNames), e.SkipRange)
+		edges := joined("; ", labelled("replaces", e.Replaces), labelled("skips", skips))
+		rows = append(rows, []cell{{text: cmp.Or(e.Version, "-")}, {text: e.Bundle}, {edges, faint}})
+	}
+	p.table(gap, rows)
+}
+
+func labelled(label, value string) string {
+	if value == "" {
+		return ""
+	}
+	return label + " " + value
+}
+
+func (p *page) bundle(b *tenonv1.Bundle) {
+	var rows [][]cell
+	row := func(label, value string) { rows = append(rows, []cell{{label, cyan}, {text: value}}) }
+	if b.Image != "" {
+		row("image", b.Image)
+	}
+	demands := slices.Clone(b.Constraints)
+	for _, property := range b.Properties {
+		switch {
+		case property.Type == "olm.gvk":
+			row("provides", subjectOf(property.Type, property.Value))
+		case property.Type == "olm.constraint" || property.Type == "tenon.constraint" || strings.HasSuffix(property.Type, ".required"):
+			demands = append(demands, &tenonv1.Constraint{Type: property.Type, Value: property.Value})
+		}
+	}
+	for _, c := range demands {
+		row(strings.ToLower(cmp.Or(c.Intent, "required")), joined(" ", subjectOf(c.Type, c.Value), labelled("when", c.When)))
+	}
+	p.heading(cell{"Bundle " + b.Name, bold})
+	p.table(gap, rows)
+}
+
+// subjectOf names the package or API of a property or constraint, or else spells it out.
+func subjectOf(kind string, value *structpb.Value) string {
+	field := func(name string) string { return value.GetStructValue().GetFields()[name].GetStringValue() }
+	switch kind {
+	case "olm.gvk", "olm.gvk.required":
+		return string(model.NewAPI(field("group"), field("version"), field("kind")))
+	case "olm.package.required":
+		return joined(" ", field("packageName"), field("versionRange"))
+	}
+	return kind + " " + compact(value)
+}

@@ -1,0 +1,120 @@
+package render
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/tenon-resolver/tenon/internal/text"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+)
+
+const (
+	mostSettings = 25 // shown of one document
+	longestValue = 60 // bytes
+)
+
+// secretWords mark a setting whose value is kept off screens and build logs.
+var secretWords = regexp.MustCompile(`(?i)secret|passw|passphrase|pwd|token|credential|auth|key|dsn|://[^/"]*@`)
+
+var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
+
+// configNotes says what a step changes of a package's configuration, and what
+// was pruned from it.
+func configNotes(e *entry) [][]cell {
+	var rows [][]cell
+	group := func(label cell, lines []string) {
+		for _, line := range lines {
+			rows = append(rows, []cell{label, {text: line}})
+			label.text = ""
+		}
+	}
+	if applied := e.before.GetConfig(); len(e.steps) > 0 && e.verb() != remove && e.Config.GetHash() != applied.GetHash() {
+		if e.before != nil {
+			group(cell{"layers", cyan}, layerChanges(applied.GetLayers(), e.Config.GetLayers()))
+		}
+		for _, document := range e.Config.GetDocuments() {
+			group(cell{"config", cyan}, settings(document))
+		}
+	}
+	var pruned []string
+	for _, key := range e.Config.GetPruned() {
+		pruned = append(pruned, fmt.Sprintf("%s, from %s: the schema forbids it", key.Path, key.Layer))
+	}
+	group(cell{"pruned", yellow}, pruned)
+	return rows
+}
+
+// layerChanges compares the layers that were applied with the plan's.
+func layerChanges(applied, planned []*tenonv1.LayerStatus) []string {
+	name := func(l *tenonv1.LayerStatus) string { return joined("/", l.Kind, l.Name) }
+	before := map[string]int{}
+	for i, l := range applied {
+		before[name(l)] = i
+	}
+	var changes, names []string
+	var places []int
+	for _, l := range planned {
+		names = append(names, name(l))
+		i, known := before[name(l)]
+		if !known {
+			changes = append(changes, name(l)+" is new")
+			continue
+		}
+		delete(before, name(l))
+		places = append(places, i)
+		if hash := applied[i].Hash; hash != "" && hash != l.Hash {
+			changes = append(changes, name(l)+" has changed")
+		}
+	}
+	for _, gone := range slices.Sorted(maps.Keys(before)) {
+		changes = append(changes, gone+" is gone")
+	}
+	if !slices.IsSorted(places) {
+		changes = append(changes, "the order is now "+strings.Join(names, ", "))
+	}
+	return changes
+}
+
+// settings lists what the layers make of the defaults, and which layer did.
+func settings(document *tenonv1.ConfigDocument) []string {
+	var lines []string
+	var walk func(pointer string, value *structpb.Value)
+	walk = func(pointer string, value *structpb.Value) {
+		fields := value.GetStructValue().GetFields()
+		origin, isLeaf := document.Origins[pointer]
+		items := value.GetListValue().GetValues()
+		switch _, deleted := value.GetKind().(*structpb.Value_NullValue); {
+		case deleted && !isLeaf:
+			lines = append(lines, joined(" ", document.Kind, pointer, "is deleted"))
+		case isLeaf:
+			lines = append(lines, joined(" ", document.Kind, pointer, "=", showValue(document.Kind+pointer, value))+", from "+origin)
+		case len(items) > 0:
+			for i, item := range items {
+				walk(pointer+"/"+strconv.Itoa(i), item)
+			}
+		default:
+			for _, key := range slices.Sorted(maps.Keys(fields)) {
+				walk(pointer+"/"+pointerEscapes.Replace(key), fields[key])
+			}
+		}
+	}
+	walk("", structpb.NewStructValue(document.Overrides))
+	if more := len(lines) - mostSettings; more > 1 {
+		lines = append(lines[:mostSettings], fmt.Sprintf("and %d more, which -o yaml shows", more))
+	}
+	return lines
+}
+
+func showValue(where string, value *structpb.Value) string {
+	shown := compact(value)
+	if _, isBool := value.GetKind().(*structpb.Value_BoolValue); !isBool && secretWords.MatchString(where+" "+shown) {
+		return "(hidden)"
+	}
+	return text.Clip(shown, longestValue)
+}

@@ -1,0 +1,200 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/text"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+)
+
+const longestOrder = 12 // names shown of the order of steps
+
+// Plan writes the answer to req for people: a summary, the packages, what there
+// is to know of each, warnings, and last what is held back or blocked.
+func Plan(w io.Writer, style Style, req *tenonv1.ResolveRequest, resp *tenonv1.ResolveResponse) error {
+	p := &page{style: style}
+	all := entries(req, resp)
+	p.heading(outcomeWord(resp.Outcome), cell{text: ": " + changes(all) + "."})
+
+	askedNothing := len(req.GetInstalls())+len(req.GetRemoves()) == 0
+	t := newTree(all, func(e *entry) bool {
+		return askedNothing || e.asked || e.verb() != keep || e.status().text != ""
+	})
+	if len(t.rows) > 0 {
+		p.blank()
+		p.table("", t.rows)
+	}
+	if remarks := joined("\n", order(resp.Steps), unshown(len(all)-len(t.shown))); remarks != "" {
+		p.blank()
+		p.paragraph("", remarks)
+	}
+	for _, e := range t.shown {
+		if rows := notes(e); len(rows) > 0 {
+			p.heading(cell{e.Package, bold})
+			p.table(gap, rows)
+		}
+	}
+	p.warnings(resp.Warnings)
+	for _, e := range all {
+		p.explanation(e)
+	}
+	return p.writeTo(w)
+}
+
+// BatchLine writes in one line what an item of a batch came to.
+func BatchLine(w io.Writer, answer *tenonv1.ResolveBatchResponse) error {
+	summary := "Error: " + answer.GetError().GetMessage()
+	if resp := answer.GetResponse(); resp != nil {
+		summary = outcomeWord(resp.Outcome).text + ": " + changes(entries(nil, resp)) + "."
+	}
+	_, err := fmt.Fprintf(w, "%s\t%s\n", Line(answer.Id), Line(summary))
+	return err
+}
+
+func outcomeWord(outcome tenonv1.Outcome) cell {
+	switch outcome {
+	case tenonv1.Outcome_OUTCOME_COMPLETE:
+		return cell{"Complete plan", green}
+	case tenonv1.Outcome_OUTCOME_PARTIAL:
+		return cell{"Partial plan", yellow}
+	}
+	return cell{"Blocked", red}
+}
+
+func changes(all []*entry) string {
+	counts, short := map[verb]int{}, 0
+	for _, e := range all {
+		counts[e.verb()]++
+		if e.Reason == tenonv1.ReasonHeldBack {
+			short++
+		}
+	}
+	var parts []string
+	for _, v := range []verb{install, upgrade, reconfigure, remove} {
+		if counts[v] > 0 {
+			parts = append(parts, fmt.Sprintf("%d to %s", counts[v], v))
+		}
+	}
+	if parts == nil {
+		parts = append(parts, "nothing to do")
+	}
+	if short > 0 {
+		parts = append(parts, fmt.Sprintf("%d held back", short))
+	}
+	if counts[blocked] > 0 {
+		parts = append(parts, fmt.Sprintf("%d blocked", counts[blocked]))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// order names the steps' packages in turn, if there are several. A package that
+// takes turns with others is named with the version that each turn ends on.
+func order(steps []*tenonv1.Step) string {
+	var turns []*tenonv1.Step
+	turnsOf := map[string]int{}
+	for i, step := range steps {
+		if i+1 == len(steps) || steps[i+1].Package != step.Package {
+			turns = append(turns, step)
+			turnsOf[step.Package]++
+		}
+	}
+	if len(turns) < 2 {
+		return ""
+	}
+	names := make([]string, len(turns))
+	for i, step := range turns {
+		if names[i] = step.Package; turnsOf[step.Package] > 1 {
+			names[i] = joined(" ", step.Package, step.Version)
+		}
+	}
+	return "Order: " + Line(text.List(names, "then", longestOrder)) + "."
+}
+
+func unshown(count int) string {
+	if count == 0 {
+		return ""
+	}
+	return "Unchanged: " + text.Count(count, "other installed package") + "."
+}
+
+// notes returns what there is to know of a package that is not blocked.
+func notes(e *entry) [][]cell {
+	if e.verb() == blocked {
+		return nil
+	}
+	var rows [][]cell
+	note := func(label cell, message string) { rows = append(rows, []cell{label, {text: message}}) }
+	if path := e.path(); len(path) > 2 {
+		note(cell{"path", cyan}, shortPath(path))
+	}
+	for _, r := range e.Skipped {
+		_, _, kind := model.API(r.Api).Split()
+		note(cell{"skipped", yellow}, joined(": ", kind+" "+joined("/", r.Namespace, r.Name), r.Message))
+	}
+	for _, u := range e.Unsatisfied {
+		note(cell{"missing", yellow}, unmet(u))
+	}
+	// A condition that only repeats what is missing is already in the table.
+	if c := e.trouble(); c != nil && !slices.ContainsFunc(e.Unsatisfied, func(u *tenonv1.Unsatisfied) bool { return u.Reason == c.Reason }) {
+		note(conditionWord(c), cmp.Or(c.Message, c.Reason))
+	}
+	return append(rows, configNotes(e)...)
+}
+
+func unmet(u *tenonv1.Unsatisfied) string {
+	return fmt.Sprintf("(%s) %s", intentWord(u.Intent), cmp.Or(u.Message, u.Package, u.Api, u.Constraint.GetType()))
+}
+
+func (p *page) warnings(warnings []*tenonv1.Warning) {
+	if len(warnings) == 0 {
+		return
+	}
+	var rows [][]cell
+	for _, w := range warnings {
+		rows = append(rows, []cell{{w.Reason, yellow}, {text: about(w.Package, w.Message)}})
+	}
+	p.heading(cell{"Warnings", bold})
+	p.table(gap, rows)
+}
+
+// about puts a subject before a message that does not name it.
+func about(subject, message string) string {
+	if strings.Contains(message, subject) {
+		return message
+	}
+	return joined(": ", subject, message)
+}
+
+// explanation writes why a package is blocked or short of its best candidate,
+// and the unmet requirements that the explanation had no need of.
+func (p *page) explanation(e *entry) {
+	if e.Reason == "" {
+		return
+	}
+	explanation := cmp.Or(e.Explanation.GetText(), e.Package+": "+e.Reason)
+	headline, rest, _ := strings.Cut(explanation, "\n")
+	p.blank()
+	p.wrap(e.status().color, Line(headline), 0, len(gap))
+	p.out.WriteByte('\n')
+	if rest != "" {
+		p.paragraph("", rest)
+	}
+	if e.verb() != blocked {
+		return
+	}
+	var rows [][]cell
+	for _, u := range e.Unsatisfied {
+		if subject := cmp.Or(u.Api, u.Package); !strings.Contains(explanation, subject) {
+			rows = append(rows, []cell{{"Also missing", yellow}, {text: unmet(u)}})
+		}
+	}
+	if rows != nil {
+		p.blank()
+		p.table("", rows)
+	}
+}
