@@ -5,6 +5,7 @@ package demo
 import (
 	"context"
 	"embed"
+	"io/fs"
 	"sync"
 
 	"github.com/tenon-resolver/tenon/catalog"
@@ -16,7 +17,11 @@ const name = "demo"
 var files embed.FS
 
 var load = sync.OnceValues(func() (*catalog.Catalog, error) {
-	return catalog.LoadFS(context.Background(), name, files)
+	root, err := fs.Sub(files, "catalog")
+	if err != nil {
+		return nil, err
+	}
+	return catalog.LoadFS(context.Background(), name, root)
 })
 
 // Source returns the demo catalog's source. It never changes.

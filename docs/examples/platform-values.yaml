@@ -1,0 +1,2 @@
+domain: shop.example.com
+region: eu-west

@@ -1,0 +1,9 @@
+variables:
+  - id: app
+    constraints:
+      - mandatory: {}
+      - dependency: {ids: [fast, slow]}
+  - id: fast
+    constraints:
+      - conflict: {id: app}
+  - id: slow

@@ -1,0 +1,5 @@
+replicas: 3
+adminPassword: correct-horse
+tls:
+  enabled: true
+  issuer: null

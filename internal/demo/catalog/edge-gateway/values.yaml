@@ -1,0 +1,5 @@
+replicas: 1
+logLevel: info
+tls:
+  enabled: false
+  issuer: self-signed
