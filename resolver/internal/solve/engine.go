@@ -1,0 +1,62 @@
+package solve
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-air/gini"
+	"github.com/go-air/gini/z"
+
+	"github.com/tenon-resolver/tenon/internal/progress"
+)
+
+// gini's results.
+const (
+	unsat = -1
+	sat   = 1
+)
+
+// shortestSlice is how long gini first searches before a look at the context.
+const shortestSlice = 10 * time.Millisecond
+
+// engine is gini, loaded with one problem.
+type engine struct {
+	gini      *gini.Gini
+	selectors []z.Lit
+	size      *progress.Size // or nil
+}
+
+func newEngine(ctx context.Context, p *Problem, switchable bool) (engine, error) {
+	if err := ctx.Err(); err != nil {
+		return engine{}, err
+	}
+	g, selectors, err := encode(p, switchable)
+	if err != nil {
+		return engine{}, err
+	}
+	size := progress.SizeFrom(ctx)
+	if size != nil {
+		size.Variables += int(p.vars)
+	}
+	return engine{g, selectors, size}, nil
+}
+
+// satisfiable asks gini whether assumptions can all hold.
+func (e *engine) satisfiable(ctx context.Context, assumptions []z.Lit) (bool, error) {
+	if e.size != nil {
+		e.size.SolverCalls++
+	}
+	// Each slice starts its descent again, so they lengthen until one can end.
+	for spent := time.Duration(0); ; {
+		if err := ctx.Err(); err != nil {
+			return false, err
+		}
+		slice := shortestSlice + spent/16
+		e.gini.Assume(alwaysVar.Pos())
+		e.gini.Assume(assumptions...)
+		if result := e.gini.Try(slice); result != 0 {
+			return result == sat, nil
+		}
+		spent += slice
+	}
+}
