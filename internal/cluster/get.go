@@ -3,7 +3,9 @@ package cluster
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
@@ -39,6 +41,7 @@ func list[T any](ctx context.Context, c *Client, served Served, api model.API, s
 		return nil, nil
 	}
 	type page struct {
+		Kind     string
 		Metadata metav1.ListMeta
 		Items    []T
 	}
@@ -53,6 +56,9 @@ func list[T any](ctx context.Context, c *Client, served Served, api model.API, s
 			request.Param("continue", next)
 		}
 		got, err := get[page](ctx, request)
+		if err == nil && got.Items == nil && !strings.HasSuffix(got.Kind, "List") {
+			err = errors.New("the answer is not a list")
+		}
 		switch {
 		case err != nil && c.ignores(resource.Group):
 			return nil, nil

@@ -66,6 +66,13 @@ func (c *Client) operators(ctx context.Context, served Served) ([]installation, 
 			current = append(current, op.installation)
 		}
 	}
+	// CSVs that replace each other in a ring have all given way, but are there.
+	newest := current
+	for _, op := range found {
+		if !slices.ContainsFunc(newest, op.sharesPackage) {
+			current = append(current, op.installation)
+		}
+	}
 	return current, nil
 }
 
@@ -108,15 +115,19 @@ func newOperator(csv csv, subscriptions []subscription) (operator, error) {
 }
 
 // givesWayTo reports whether next is the newer of two CSVs that stand side by
-// side during an upgrade. Of two that replace each other, neither is.
+// side during an upgrade.
 func (op operator) givesWayTo(next operator) bool {
-	if next.namespace != op.namespace || next.Package != op.Package {
+	if !op.sharesPackage(next.installation) || next.Bundle == op.Bundle {
 		return false
 	}
 	if op.leaving != next.leaving {
 		return op.leaving
 	}
-	return next.replaces == op.Bundle && op.replaces != next.Bundle
+	return next.replaces == op.Bundle
+}
+
+func (op operator) sharesPackage(other installation) bool {
+	return other.namespace == op.namespace && other.Package == op.Package
 }
 
 // covers reports whether s subscribes to a CSV, whose package may be unknown.
