@@ -1,0 +1,154 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/dynamic"
+
+	"github.com/tenon-resolver/tenon/internal/cluster"
+	"github.com/tenon-resolver/tenon/internal/model"
+)
+
+const (
+	pollInterval = 100 * time.Millisecond
+	// waitLimit bounds the wait for an API to appear or an object to go.
+	waitLimit = time.Minute
+	// ownerPrefix starts the annotation that each package puts on its objects,
+	// so that one that two packages ship stays until both are gone.
+	ownerPrefix = "owner.example-installer/"
+)
+
+// owner returns a package's annotation key, which is also its field manager.
+func (in *installer) owner(packageName string) string {
+	return fmt.Sprintf("%s%.8x", ownerPrefix, sha256.Sum256([]byte(in.namespace+"/"+packageName)))
+}
+
+// apply applies manifests in order, and waits until their CRDs are served.
+func (in *installer) apply(ctx context.Context, packageName string, manifests []manifest, result *release) error {
+	var served cluster.Served
+	// await waits for discovery, so that the next plan sees the API too.
+	await := func(api string) error {
+		return poll(ctx, "the API "+api+" is not served", func(ctx context.Context) (_ bool, err error) {
+			if _, ok := served[model.API(api)]; !ok {
+				served, err = in.cluster.Discover(ctx)
+			}
+			_, ok := served[model.API(api)]
+			return ok, err
+		})
+	}
+	owner := in.owner(packageName)
+	var defined []string
+	for _, m := range manifests {
+		if err := await(m.API); err != nil {
+			return err
+		}
+		annotations := map[string]string{owner: in.namespace + "/" + packageName}
+		if m.API == csvAPI {
+			properties, err := olmProperties(result.Package.message)
+			if err != nil {
+				return err
+			}
+			annotations[cluster.PropertiesAnnotation] = properties
+		}
+		for key, value := range annotations {
+			if err := annotate(m.body, key, value); err != nil {
+				return fmt.Errorf("%s %s: %w", m.API, m.Name, err)
+			}
+		}
+		// A bundle's own namespace is a placeholder.
+		client, namespace := in.client(served[model.API(m.API)])
+		m.body.SetNamespace(namespace)
+		if _, err := client.Apply(ctx, m.Name, m.body, metav1.ApplyOptions{FieldManager: owner, Force: true}); err != nil {
+			return fmt.Errorf("apply %s %s: %w", m.API, m.Name, err)
+		}
+		defined = append(defined, m.defines...)
+	}
+	for _, api := range defined {
+		if err := await(api); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func annotate(body *unstructured.Unstructured, key, value string) error {
+	if len(body.GetAnnotations()) == 0 { // it may be null
+		body.SetAnnotations(map[string]string{key: value})
+		return nil
+	}
+	return unstructured.SetNestedField(body.Object, value, "metadata", "annotations", key)
+}
+
+// prune deletes a package's objects, last first. It keeps CRDs, since deleting
+// one deletes its users' data.
+func (in *installer) prune(ctx context.Context, packageName string, objects []object) error {
+	if len(objects) == 0 {
+		return nil
+	}
+	served, err := in.cluster.Discover(ctx)
+	if err != nil {
+		return err
+	}
+	apis := slices.Sorted(maps.Keys(served))
+	for _, o := range slices.Backward(objects) {
+		kind := model.API(o.API)
+		i := slices.IndexFunc(apis, kind.Covers)
+		if i < 0 || kind.Covers(crdAPI) {
+			continue
+		}
+		client, _ := in.client(served[apis[i]])
+		if err := disown(ctx, client, o.Name, in.owner(packageName)); err != nil && !apierrors.IsNotFound(err) {
+			return fmt.Errorf("delete %s %s: %w", o.API, o.Name, err)
+		}
+	}
+	return nil
+}
+
+// disown deletes an object that has no other owner, and waits until it is gone.
+func disown(ctx context.Context, client dynamic.ResourceInterface, name, owner string) error {
+	live, err := client.Get(ctx, name, metav1.GetOptions{})
+	if err != nil || live.GetAnnotations()[owner] == "" {
+		return err
+	}
+	for key := range live.GetAnnotations() {
+		if key != owner && strings.HasPrefix(key, ownerPrefix) {
+			patch := fmt.Appendf(nil, `{"metadata": {"annotations": {%q: null}}}`, owner)
+			_, err := client.Patch(ctx, name, types.MergePatchType, patch, metav1.PatchOptions{})
+			return err
+		}
+	}
+	if err := client.Delete(ctx, name, metav1.DeleteOptions{}); err != nil {
+		return err
+	}
+	return poll(ctx, "it is still there", func(ctx context.Context) (bool, error) {
+		_, err := client.Get(ctx, name, metav1.GetOptions{})
+		return false, err // NotFound ends the wait
+	})
+}
+
+// client returns the client for a resource, and the namespace of its objects.
+func (in *installer) client(resource cluster.Resource) (dynamic.ResourceInterface, string) {
+	if !resource.Namespaced {
+		return in.kube.Resource(resource.GroupVersionResource), ""
+	}
+	return in.kube.Resource(resource.GroupVersionResource).Namespace(in.namespace), in.namespace
+}
+
+func poll(ctx context.Context, failure string, done wait.ConditionWithContextFunc) error {
+	err := wait.PollUntilContextTimeout(ctx, pollInterval, waitLimit, true, done)
+	if wait.Interrupted(err) {
+		return fmt.Errorf("%s: %w", failure, err)
+	}
+	return err
+}
