@@ -1,0 +1,66 @@
+package model
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+// Bundle is one version of a package.
+type Bundle struct {
+	Name    string
+	Package string
+	Version Version
+	Image   string
+	File    string
+	// Catalog defines its constraint types and schemas. It may be nil for an
+	// installed bundle.
+	Catalog *Catalog
+	// Channel is the first channel whose chain offers it to a dependency, or nil.
+	Channel *Channel
+
+	Provides    []API // sorted, each once
+	Labels      []string
+	Constraints []*Constraint // in declared order: properties, constraints, derived
+	// Properties and RawConstraints are what NewBundle needs to make it again.
+	Properties     []Property
+	RawConstraints []json.RawMessage
+
+	// Resources are its manifests, CRDs first; or, where Manifests is nil, those
+	// that olm.manifests.optional names, with AnyVersion.
+	Resources []Resource
+	Manifests Manifests
+	Config    *Config // nil without a tenon.config property
+
+	Invalid     string   // why it cannot be understood, with the file
+	Withdrawn   bool     // it has the olm.deprecated property, and is never added
+	Deprecation string   // the message of its olm.deprecations entry
+	Suspicious  []string // a message for each property that is nearly a constraint
+}
+
+// NewBundle interprets a bundle that is in no catalog, with the constraint types
+// of home, which may be nil.
+func NewBundle(spec *BundleSpec, home *Catalog) *Bundle {
+	r := bundleReader{interpreter: &interpreter{}, home: home}
+	if home != nil {
+		r.types = home.types
+	}
+	b, _ := r.read(spec)
+	return b
+}
+
+// HasAPI reports whether b provides an API that api covers.
+func (b *Bundle) HasAPI(api API) bool {
+	if _, found := slices.BinarySearch(b.Provides, api); found {
+		return true
+	}
+	return strings.Contains(string(api), AnyVersion) && slices.ContainsFunc(b.Provides, api.Covers)
+}
+
+// newestFirst orders bundles by falling version, and then by name.
+func newestFirst(a, b *Bundle) int {
+	if order := b.Version.compare(&a.Version); order != 0 {
+		return order
+	}
+	return strings.Compare(a.Name, b.Name)
+}

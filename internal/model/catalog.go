@@ -1,0 +1,108 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sync"
+
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+)
+
+// Catalog is an indexed catalog. It has no exported fields, because the public
+// catalog.Catalog is defined as this type.
+type Catalog struct {
+	name, digest string
+	packages     []*Package
+	bundleCount  int
+	types        map[string]*definedType
+	schemas      map[string]json.RawMessage
+
+	positions map[string]int     // in packages
+	providers map[API][]*Package // under each API, and under it with AnyVersion
+	matches   matchIndex
+
+	faults       []Finding // those found while building
+	findings     []Finding
+	findingsOnce sync.Once
+}
+
+// Name returns the name that the catalog was built under.
+func (c *Catalog) Name() string { return c.name }
+
+// Digest returns a digest of the catalog's content. The names and order of its
+// files play no part, nor does the layout of their JSON.
+func (c *Catalog) Digest() string { return c.digest }
+
+// Packages returns the packages by name. The caller must not change the result.
+func (c *Catalog) Packages() []*Package { return c.packages }
+
+// Package returns the package of that name, or nil.
+func (c *Catalog) Package(name string) *Package {
+	if i, ok := c.positions[name]; ok {
+		return c.packages[i]
+	}
+	return nil
+}
+
+// BundleCount returns how many bundles there are, valid or not.
+func (c *Catalog) BundleCount() int { return c.bundleCount }
+
+// Schema returns the tenon.schema document of that id, or nil. c may be nil.
+func (c *Catalog) Schema(id string) json.RawMessage {
+	if c == nil {
+		return nil
+	}
+	return c.schemas[id]
+}
+
+// Findings returns the catalog's faults, sorted, stranded bundles included. The
+// caller must not change the result.
+func (c *Catalog) Findings() []Finding {
+	c.findingsOnce.Do(func() {
+		all := slices.Clone(c.faults)
+		for _, p := range c.packages {
+			all = p.appendFindings(all)
+		}
+		slices.SortFunc(all, func(a, b Finding) int {
+			return cmp.Or(cmp.Compare(a.Package, b.Package), cmp.Compare(a.Bundle, b.Bundle), cmp.Compare(a.Reason, b.Reason),
+				cmp.Compare(a.Message, b.Message), cmp.Compare(a.File, b.File))
+		})
+		c.findings = slices.Compact(all)
+	})
+	return c.findings
+}
+
+func (p *Package) appendFindings(all []Finding) []Finding {
+	for _, b := range p.Bundles {
+		for _, message := range b.Suspicious {
+			all = append(all, Finding{tenonv1.ReasonSuspiciousProperty, p.Name, b.Name, b.File, message})
+		}
+	}
+	for _, c := range p.Channels {
+		for i, e := range c.Entries {
+			if c.stranded(i) {
+				message := fmt.Sprintf("in channel %s, no upgrade leads from %s towards the head, %s", c.Name, e.Bundle.Name, c.Entries[0].Bundle.Name)
+				all = append(all, Finding{tenonv1.ReasonStranded, p.Name, e.Bundle.Name, c.file, message})
+			}
+		}
+	}
+	return all
+}
+
+func (c *Catalog) index() {
+	c.positions = make(map[string]int, len(c.packages))
+	c.providers = map[API][]*Package{}
+	for i, p := range c.packages {
+		c.positions[p.Name] = i
+		c.bundleCount += len(p.Bundles)
+		for _, exact := range p.Provides {
+			for _, api := range [2]API{exact, exact.anyVersion()} {
+				if others := c.providers[api]; len(others) == 0 || others[len(others)-1] != p {
+					c.providers[api] = append(others, p)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,68 @@
+package model
+
+import (
+	"encoding/json"
+	"errors"
+
+	"github.com/tenon-resolver/tenon/internal/expr"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+)
+
+// Kind is what a constraint demands.
+type Kind uint8
+
+// The kinds of constraint.
+const (
+	Requires Kind = iota // some bundle matches Target
+	Excludes             // no other bundle matches Target
+	Fits                 // the cluster fits
+	Unknown              // never met
+)
+
+// Constraint is a demand of a bundle. Equal constraints in a catalog are one
+// pointer.
+type Constraint struct {
+	Kind    Kind
+	Type    string
+	Value   json.RawMessage
+	Intent  tenonv1.Intent // never unspecified
+	Message string         // the author's, or an olm.constraint's failureMessage
+	Target  *Target        // for Requires and Excludes
+	API     API            // for Fits: the native API, if that is what it asks for
+	// Text completes "kiln 1.0.0 ...": "needs loom >=1.0.0", "needs the API g/v/K",
+	// "cannot be installed with loom", "needs Kubernetes 1.31.0 or later",
+	// "supports OpenShift up to 4.14", "has a constraint of the unknown type x
+	// (did you mean y?)".
+	Text string
+
+	written entry
+	when    *expr.Rule
+	misfit  func(*Cluster) (string, error)
+}
+
+// needs returns the constraint that some bundle matches t.
+func needs(t *Target) *Constraint {
+	return &Constraint{Kind: Requires, Target: t, Text: "needs " + t.Text}
+}
+
+// Applies reports whether c's when rule is absent, true or cannot be evaluated.
+// It fails only with an error that wraps ErrTooCostly.
+func (c *Constraint) Applies(cluster *Cluster) (bool, error) {
+	if c.when == nil {
+		return true, nil
+	}
+	holds, err := cluster.holds(c.when)
+	if errors.Is(err, ErrTooCostly) {
+		return true, err
+	}
+	return holds || err != nil, nil
+}
+
+// Misfit returns, for a constraint of kind Fits, "" if the cluster fits, or else
+// a clause such as "this cluster runs 4.18". It fails as Applies does.
+func (c *Constraint) Misfit(cluster *Cluster) (string, error) {
+	if c.misfit == nil {
+		return "", nil
+	}
+	return c.misfit(cluster)
+}

@@ -1,0 +1,93 @@
+package model
+
+import (
+	"slices"
+	"strings"
+)
+
+// Package is all the versions of one thing in one catalog.
+type Package struct {
+	Name        string
+	Catalog     *Catalog
+	Channels    []*Channel // the default first, then by name; empty only if no bundle is in a channel
+	Bundles     []*Bundle  // highest version first, then by name
+	Deprecation string
+
+	// What any of its bundles has, each once, for grouping packages.
+	Provides     []API
+	Targets      []*Target // of its Requires and Excludes constraints
+	ResourceAPIs []API     // of resources that are not exempt, and of nativeAPIs
+
+	byName map[string]*Bundle
+	// preferred is Bundles in a dependency's order. tiers splits it into those of
+	// the default channel, those of other channels, and those on no chain.
+	preferred []*Bundle
+	tiers     [3][]*Bundle
+}
+
+// Channel returns the channel of that name, or nil.
+func (p *Package) Channel(name string) *Channel {
+	if len(p.Channels) == 0 {
+		return nil
+	}
+	if p.Channels[0].Name == name {
+		return p.Channels[0]
+	}
+	others := p.Channels[1:]
+	if i, ok := slices.BinarySearchFunc(others, name, func(c *Channel, name string) int { return strings.Compare(c.Name, name) }); ok {
+		return others[i]
+	}
+	return nil
+}
+
+// Bundle returns the bundle of that name, or nil.
+func (p *Package) Bundle(name string) *Bundle { return p.byName[name] }
+
+// rank puts the bundles in a dependency's order, and sets their Channel.
+func (p *Package) rank() {
+	p.preferred = make([]*Bundle, 0, len(p.Bundles))
+	inDefault := 0
+	for i, c := range p.Channels {
+		for _, e := range c.Entries[:c.Chain] {
+			if e.Bundle.Channel == nil {
+				e.Bundle.Channel = c
+				p.preferred = append(p.preferred, e.Bundle)
+			}
+		}
+		if i == 0 {
+			inDefault = len(p.preferred)
+		}
+	}
+	offered := len(p.preferred)
+	for _, b := range p.Bundles {
+		if b.Channel == nil {
+			p.preferred = append(p.preferred, b)
+		}
+	}
+	p.tiers = [3][]*Bundle{p.preferred[:inDefault], p.preferred[inDefault:offered], p.preferred[offered:]}
+}
+
+// summarize gathers what any of the bundles has.
+func (p *Package) summarize() {
+	var last []API
+	for _, b := range p.Bundles {
+		if !slices.Equal(b.Provides, last) {
+			p.Provides, last = append(p.Provides, b.Provides...), b.Provides
+		}
+		for _, c := range b.Constraints {
+			if c.Target != nil {
+				p.Targets = append(p.Targets, c.Target)
+			} else if c.API != "" {
+				p.ResourceAPIs = append(p.ResourceAPIs, c.API)
+			}
+		}
+		for _, r := range b.Resources {
+			if !r.Exempt {
+				p.ResourceAPIs = append(p.ResourceAPIs, r.API)
+			}
+		}
+	}
+	p.Provides = slices.Sorted(slices.Values(distinct(p.Provides)))
+	p.ResourceAPIs = slices.Sorted(slices.Values(distinct(p.ResourceAPIs)))
+	p.Targets = slices.Clone(distinct(p.Targets))
+}

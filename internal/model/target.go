@@ -1,0 +1,200 @@
+package model
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/tenon-resolver/tenon/internal/expr"
+	"github.com/tenon-resolver/tenon/internal/text"
+)
+
+// ErrTooCostly means that a CEL rule passed its cost limit.
+var ErrTooCostly = expr.ErrTooCostly
+
+// Target describes the bundles that a constraint is about. Equal targets in a
+// catalog are one pointer.
+type Target struct {
+	Package string // set if it is only a package, perhaps with a range
+	Range   string // that range as written, or empty
+	API     API    // set if it is only an API
+	// Text is a noun phrase: "loom >=1.0.0", "the API g/v/K", "loom or the API g/v/K".
+	Text string
+
+	form     targetForm
+	key      string // equal for equal targets, in any catalog
+	versions catalogRange
+	label    string
+	rule     *expr.Rule
+	value    expr.Value // of a constraint whose type a catalog defines
+	members  []*Target
+}
+
+type targetForm uint8
+
+const (
+	formPackage targetForm = iota
+	formAPI
+	formLabel
+	formRule
+	formAll
+	formAny
+	formNone
+)
+
+// APITarget returns the target that the providers of api match.
+func APITarget(api API) *Target {
+	return &Target{API: api, Text: "the API " + string(api), form: formAPI, key: string(api)}
+}
+
+// keyed gives t a short key, which no API can equal.
+func (t *Target) keyed(parts ...string) *Target {
+	var h hasher
+	h.number(int(t.form))
+	h.texts(parts)
+	t.key = h.sum().hex()
+	return t
+}
+
+func packageTarget(name, versions string) (*Target, error) {
+	if name == "" {
+		return nil, errors.New("packageName is missing")
+	}
+	t := &Target{Package: name, Range: strings.TrimSpace(versions), Text: name, form: formPackage}
+	if t.Range != "" {
+		var err error
+		if t.versions, err = parseCatalogRange(t.Range); err != nil {
+			return nil, err
+		}
+		t.Text += " " + t.Range
+	}
+	return t.keyed(name, t.Range), nil
+}
+
+func labelTarget(label string) *Target {
+	return (&Target{Text: "a bundle with the label " + label, form: formLabel, label: label}).keyed(label)
+}
+
+func ruleTarget(rule *expr.Rule) *Target {
+	return (&Target{Text: "a bundle that meets " + expr.Quote(rule.Source()), form: formRule, rule: rule}).keyed(rule.Source())
+}
+
+// compoundTarget returns the target that matches all, any or none of members.
+func compoundTarget(form targetForm, members []*Target) *Target {
+	const mostNamed = 8
+	if len(members) == 1 && form != formNone {
+		return members[0]
+	}
+	keys, phrases := make([]string, len(members)), make([]string, len(members))
+	for i, m := range members {
+		keys[i], phrases[i] = m.key, m.Text
+		if len(m.members) > 1 {
+			phrases[i] = "(" + m.Text + ")"
+		}
+	}
+	t := &Target{form: form, members: members}
+	switch form {
+	case formAll:
+		t.Text = "one bundle that matches " + text.List(phrases, "and", mostNamed)
+	case formAny:
+		t.Text = text.List(phrases, "or", mostNamed)
+	default:
+		t.Text = "anything but " + text.List(phrases, "or", mostNamed)
+	}
+	return t.keyed(keys...)
+}
+
+// Matches reports whether b matches. A rule that cannot be evaluated, or costs
+// too much, does not match.
+func (t *Target) Matches(b *Bundle) bool {
+	m := match{bundle: b}
+	return m.of(t) && !m.tooCostly
+}
+
+// match is the matching of one bundle against one target.
+type match struct {
+	bundle     *Bundle
+	properties *expr.Value // built on first use
+	cost       int64
+	tooCostly  bool
+}
+
+func (m *match) of(t *Target) bool {
+	b := m.bundle
+	switch t.form {
+	case formPackage:
+		return b.Package == t.Package && (t.versions == nil || t.versions.contains(&b.Version))
+	case formAPI:
+		return b.HasAPI(t.API)
+	case formLabel:
+		return slices.Contains(b.Labels, t.label)
+	case formRule:
+		return m.evaluate(t)
+	}
+	for _, member := range t.members {
+		if matches := m.of(member); matches != (t.form == formAll) {
+			return t.form == formAny
+		}
+	}
+	return t.form != formAny
+}
+
+// evaluate runs t's rule. All the rules of a target share one limit.
+func (m *match) evaluate(t *Target) bool {
+	if m.tooCostly {
+		return false
+	}
+	if m.properties == nil {
+		m.properties = new(m.bundle.celProperties())
+	}
+	matches, cost, err := t.rule.Eval(expr.Input{Properties: *m.properties, Value: t.value})
+	m.cost += cost
+	m.tooCostly = m.cost > expr.CostLimit || errors.Is(err, ErrTooCostly)
+	return matches
+}
+
+// celProperties returns what a rule sees of b. That has an olm.package property
+// even where b does not, so that one rule serves every kind of bundle.
+func (b *Bundle) celProperties() expr.Value {
+	properties := b.Properties
+	if !slices.ContainsFunc(properties, func(p Property) bool { return p.Type == typePackage }) {
+		members := []member{{quote("packageName"), quote(b.Package)}}
+		if !b.Version.IsZero() {
+			members = append(members, member{quote("version"), quote(b.Version.text)})
+		}
+		properties = append(slices.Clip(properties), Property{typePackage, appendObject(nil, members)})
+	}
+	return expr.Properties(len(properties), func(i int) (string, json.RawMessage) { return properties[i].Type, properties[i].Value })
+}
+
+// MetBy reports whether some served API meets t with no bundle behind it.
+func (t *Target) MetBy(served func(API) bool) bool {
+	holds, backed := t.onAPIs(served)
+	return holds && backed
+}
+
+// onAPIs evaluates t with served as all that there is. backed says that a served
+// API has a part in that verdict, which does not rest on absences alone.
+func (t *Target) onAPIs(served func(API) bool) (holds, backed bool) {
+	switch t.form {
+	case formAPI:
+		holds = served(t.API)
+		return holds, holds
+	case formPackage, formLabel, formRule:
+		return false, false
+	}
+	var some, someBacked [2]bool // among the members that fail, and that hold
+	for _, member := range t.members {
+		holds, backed := member.onAPIs(served)
+		side := 0
+		if holds {
+			side = 1
+		}
+		some[side], someBacked[side] = true, someBacked[side] || backed
+	}
+	if t.form == formAll && some[0] || t.form != formAll && !some[1] {
+		return t.form == formNone, someBacked[0]
+	}
+	return t.form != formNone, someBacked[1]
+}

@@ -1,0 +1,148 @@
+package resolver
+
+import (
+	"context"
+	"slices"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/text"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+)
+
+// ListCatalogs returns the catalogs, best first.
+func (r *Resolver) ListCatalogs(_ context.Context, _ *tenonv1.ListCatalogsRequest) (*tenonv1.ListCatalogsResponse, error) {
+	resp := &tenonv1.ListCatalogsResponse{}
+	for _, c := range r.catalogs {
+		resp.Catalogs = append(resp.Catalogs, &tenonv1.CatalogSummary{
+			Name: c.Name(), Digest: c.Digest(), PackageCount: uint32(len(c.Packages())), BundleCount: uint32(c.BundleCount()),
+		})
+	}
+	return resp, nil
+}
+
+// ListPackages returns the packages of one catalog, or of all.
+func (r *Resolver) ListPackages(_ context.Context, req *tenonv1.ListPackagesRequest) (*tenonv1.ListPackagesResponse, error) {
+	catalogs, err := r.oneOrAll(req.GetCatalog())
+	if err != nil {
+		return nil, err
+	}
+	resp := &tenonv1.ListPackagesResponse{}
+	for _, c := range catalogs {
+		for _, p := range c.Packages() {
+			resp.Packages = append(resp.Packages, packageSummary(p))
+		}
+	}
+	return resp, nil
+}
+
+// GetPackage returns a package with its channels and bundles.
+func (r *Resolver) GetPackage(_ context.Context, req *tenonv1.GetPackageRequest) (*tenonv1.GetPackageResponse, error) {
+	catalogs, err := r.oneOrAll(req.GetCatalog())
+	if err != nil {
+		return nil, err
+	}
+	p, err := lookUpPackage(catalogs, req.GetPackage())
+	if err != nil {
+		return nil, err
+	}
+	bundles := p.Bundles
+	if req.GetBundle() != "" {
+		b, err := lookUpBundle(p, req.GetBundle())
+		if err != nil {
+			return nil, err
+		}
+		bundles = []*model.Bundle{b}
+	}
+	resp := &tenonv1.GetPackageResponse{Package: packageSummary(p), Digest: p.Catalog.Digest()}
+	for _, c := range p.Channels {
+		resp.Channels = append(resp.Channels, channelProto(c))
+	}
+	for _, b := range bundles {
+		resp.Bundles = append(resp.Bundles, b.Proto())
+	}
+	return resp, nil
+}
+
+func packageSummary(p *model.Package) *tenonv1.PackageSummary {
+	s := &tenonv1.PackageSummary{Name: p.Name, Catalog: p.Catalog.Name(), Deprecation: p.Deprecation}
+	for _, c := range p.Channels {
+		if c.Name != "" {
+			s.Channels = append(s.Channels, c.Name)
+		}
+	}
+	if len(p.Channels) > 0 {
+		head := p.Channels[0].Entries[0].Bundle
+		s.DefaultChannel, s.HeadBundle, s.HeadVersion = p.Channels[0].Name, head.Name, head.Version.String()
+	}
+	return s
+}
+
+func channelProto(c *model.Channel) *tenonv1.Channel {
+	out := &tenonv1.Channel{Name: c.Name, Deprecation: c.Deprecation}
+	for _, e := range c.Entries {
+		out.Entries = append(out.Entries, &tenonv1.ChannelEntry{
+			Bundle: e.Bundle.Name, Version: e.Bundle.Version.String(),
+			Replaces: e.Replaces, Skips: slices.Clone(e.Skips), SkipRange: e.SkipRange,
+		})
+	}
+	return out
+}
+
+// oneOrAll returns the catalog of that name, or all of them for no name.
+func (r *Resolver) oneOrAll(name string) ([]*model.Catalog, error) {
+	if name == "" {
+		return r.catalogs, nil
+	}
+	c, err := r.catalog(name)
+	if err != nil {
+		return nil, err
+	}
+	return []*model.Catalog{c}, nil
+}
+
+// lookUpPackage returns a package from the first of catalogs that has it.
+func lookUpPackage(catalogs []*model.Catalog, name string) (*model.Package, error) {
+	if name == "" {
+		return nil, status.Error(codes.InvalidArgument, "package: a name is required")
+	}
+	for _, c := range catalogs {
+		if p := c.Package(name); p != nil {
+			return p, nil
+		}
+	}
+	var names []string
+	for _, c := range catalogs {
+		for _, p := range c.Packages() {
+			names = append(names, p.Name)
+		}
+	}
+	if len(catalogs) == 1 {
+		return nil, lookupNotFound("catalog "+catalogs[0].Name()+" has no package", name, names)
+	}
+	return nil, lookupNotFound("no catalog has the package", name, names)
+}
+
+func lookUpBundle(p *model.Package, name string) (*model.Bundle, error) {
+	if name == "" {
+		return nil, status.Error(codes.InvalidArgument, "bundle: a name is required")
+	}
+	if b := p.Bundle(name); b != nil {
+		return b, nil
+	}
+	names := make([]string, len(p.Bundles))
+	for i, b := range p.Bundles {
+		names[i] = b.Name
+	}
+	return nil, lookupNotFound("package "+p.Name+" in catalog "+p.Catalog.Name()+" has no bundle", name, names)
+}
+
+// lookupNotFound returns the error for a name that is not among names.
+func lookupNotFound(lead, name string, names []string) error {
+	if near := text.Nearest(name, slices.Values(names)); near != "" {
+		return status.Errorf(codes.NotFound, "%s %q; did you mean %q?", lead, name, near)
+	}
+	return status.Errorf(codes.NotFound, "%s %q", lead, text.Clip(name, 256))
+}

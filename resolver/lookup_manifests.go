@@ -1,0 +1,74 @@
+package resolver
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/text"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+)
+
+// GetManifests reads a bundle's manifests from the catalog's source, and calls
+// send for each, in the order of a step's resources. It returns the first error
+// from send as it is.
+func (r *Resolver) GetManifests(ctx context.Context, req *tenonv1.GetManifestsRequest, send func(*tenonv1.GetManifestsResponse) error) error {
+	b, err := r.manifestsBundle(req)
+	if err != nil {
+		return err
+	}
+	if b.Manifests == nil {
+		where := ""
+		if b.Image != "" {
+			where = "; they are in its image, " + b.Image
+		}
+		return status.Errorf(codes.FailedPrecondition, "catalog %s does not hold the manifests of %s%s", b.Catalog.Name(), b.Name, where)
+	}
+	manifests, err := b.Manifests.Read(ctx)
+	switch {
+	case ctx.Err() != nil:
+		return status.FromContextError(ctx.Err()).Err()
+	case errors.Is(err, model.ErrSourceChanged):
+		return status.Errorf(codes.FailedPrecondition, "the manifests of %s in catalog %s: %v; ask for a new plan once it is reloaded", b.Name, b.Catalog.Name(), err)
+	case err != nil:
+		return status.Errorf(codes.Unavailable, "reading the manifests of %s in catalog %s: %v", b.Name, b.Catalog.Name(), err)
+	case len(manifests) != len(b.Resources):
+		return status.Errorf(codes.Internal, "catalog %s lists %d manifests of %s, but its source gave %d", b.Catalog.Name(), len(b.Resources), b.Name, len(manifests))
+	}
+	for _, resource := range b.Resources {
+		if err := ctx.Err(); err != nil {
+			return status.FromContextError(err).Err()
+		}
+		err := send(&tenonv1.GetManifestsResponse{
+			Api: string(resource.API), Name: resource.Name, Namespace: resource.Namespace, Json: string(manifests[resource.Index]),
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// manifestsBundle checks the digest before the names, since a bundle that has
+// left the catalog calls for a new plan too.
+func (r *Resolver) manifestsBundle(req *tenonv1.GetManifestsRequest) (*model.Bundle, error) {
+	catalogs, err := r.oneOrAll(req.GetCatalog())
+	if err != nil {
+		return nil, err
+	}
+	if digest := req.GetDigest(); digest != "" {
+		catalogs = slices.DeleteFunc(slices.Clone(catalogs), func(c *model.Catalog) bool { return c.Digest() != digest })
+		if len(catalogs) == 0 {
+			return nil, status.Errorf(codes.FailedPrecondition, "digest %q is no longer served; ask for a new plan", text.Clip(digest, 100))
+		}
+	}
+	p, err := lookUpPackage(catalogs, req.GetPackage())
+	if err != nil {
+		return nil, err
+	}
+	return lookUpBundle(p, req.GetBundle())
+}
