@@ -1,0 +1,114 @@
+package config
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/tenon-resolver/tenon/internal/model"
+)
+
+// defaultsName stands for a bundle's defaults among origins.
+const defaultsName = "defaults"
+
+// compiled is a bundle's tenon.config property, ready for use. It is immutable.
+type compiled struct {
+	defaults   *node
+	schema     *schema // nil if there is none, or it does not compile
+	problems   []string
+	unresolved []string // the messages of SchemaUnresolved warnings
+}
+
+// CompiledConfig marks the type for model.Config.
+func (*compiled) CompiledConfig() {}
+
+var (
+	noDefaults = newMap(map[string]*node{}, &layer{})
+	noConfig   = &compiled{defaults: noDefaults}
+)
+
+// compileBundle compiles a bundle's configuration on first use.
+func compileBundle(b *model.Bundle) *compiled {
+	if b.Config == nil {
+		return noConfig
+	}
+	b.Config.Once.Do(func() {
+		c := &compiled{defaults: noDefaults}
+		b.Config.Compiled = c
+		if defaults, err := readDefaults(b.Config.Defaults); err != nil {
+			c.problems = []string{fmt.Sprintf("The defaults of %s cannot be used: %v.", b.Name, err)}
+			return
+		} else if defaults != nil {
+			c.defaults = defaults
+		}
+		if isAbsent(b.Config.Schema) {
+			return
+		}
+		var err error
+		if c.schema, err = compileSchema(b.Config.Schema, b.Catalog.Schema); err != nil {
+			c.problems = []string{fmt.Sprintf("The schema of %s cannot be used: %v.", b.Name, err)}
+			return
+		}
+		for _, missing := range c.schema.unresolved {
+			c.unresolved = append(c.unresolved, fmt.Sprintf("The schema of %s %s.", b.Name, missing))
+		}
+	})
+	return b.Config.Compiled.(*compiled)
+}
+
+func isAbsent(raw json.RawMessage) bool {
+	return len(raw) == 0 || string(raw) == "null"
+}
+
+// readDefaults returns defaults without their nulls, or nil if there are none.
+func readDefaults(raw json.RawMessage) (*node, error) {
+	if isAbsent(raw) {
+		return nil, nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	var plain map[string]any
+	if decoder.Decode(&plain) != nil {
+		return nil, errors.New("they are not a JSON object")
+	}
+	if path, found := findInexact(plain); found {
+		return nil, fmt.Errorf("%s %s", showPath(path), inexactInteger)
+	}
+	values, err := structpb.NewStruct(plain)
+	if err != nil {
+		return nil, errors.New("they hold a number that is too large for a double")
+	}
+	l := &layer{layerID: layerID{name: defaultsName}, role: roleDefaults}
+	if err := l.readValues(values); err != nil {
+		return nil, err
+	}
+	return merge(&budget{ctx: context.Background()}, "", []*node{l.values}), nil
+}
+
+// findInexact returns the pointer to the first integer that a double would round.
+func findInexact(value any) (path string, found bool) {
+	switch value := value.(type) {
+	case json.Number:
+		x, _ := value.Float64()
+		return "", !strings.ContainsAny(string(value), ".eE") && strconv.FormatFloat(x, 'f', 0, 64) != string(value)
+	case []any:
+		for i, item := range value {
+			if path, found := findInexact(item); found {
+				return child("", strconv.Itoa(i)) + path, true
+			}
+		}
+	case map[string]any:
+		for _, name := range sortedKeys(value) {
+			if path, found := findInexact(value[name]); found {
+				return child("", name) + path, true
+			}
+		}
+	}
+	return "", false
+}

@@ -1,0 +1,123 @@
+// Package config works out the configuration that a package ends with.
+//
+// Compile checks a request's layers once. Merge then picks those that reach a
+// bundle, prunes the shared ones by its schema, merges them over its defaults,
+// validates the result and hashes it. No error, problem or warning quotes a
+// configured value, which may be a secret.
+package config
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/tenon-resolver/tenon/internal/model"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+)
+
+// Input is one package in a plan's end state.
+type Input struct {
+	Bundle  *model.Bundle
+	Catalog string // what rules see as bundle.catalog
+	Cluster *model.Cluster
+	Own     []*tenonv1.ConfigLayer // its install's layers
+	Applied *tenonv1.AppliedConfig // nil unless it is installed
+}
+
+// Result is a package's configuration. It shares no memory with other results.
+type Result struct {
+	// Config is nil only if the bundle has no tenon.config, no layer reaches it
+	// and it has no stored hash. It is set even where there are Problems.
+	Config *tenonv1.Config
+	// Problems are sorted sentences. Any of them means InvalidConfig.
+	Problems []string
+	Warnings []*tenonv1.Warning
+	// Reconfigure means that the bundle, if it is installed and has no other step,
+	// needs ACTION_RECONFIGURE.
+	Reconfigure bool
+}
+
+// Merge configures one package; s may be nil. Its error is the context's, or
+// wraps model.ErrTooCostly.
+func (s *Shared) Merge(ctx context.Context, in Input) (Result, error) {
+	layers, warnings, err := s.reaching(ctx, in)
+	stored := in.Applied.GetHash()
+	if err != nil || len(layers) == 0 && in.Bundle.Config == nil && stored == "" {
+		return Result{Warnings: warnings}, err
+	}
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
+
+	bundle := compileBundle(in.Bundle)
+	documents := group(bundle.defaults, layers)
+	values := documents[0]
+	b := &budget{ctx: ctx}
+	problems := slices.Concat(bundle.problems, values.fit(b, bundle.schema))
+	for _, d := range documents[1:] {
+		d.mergeLayers(b)
+	}
+	if b.err != nil {
+		return Result{}, fmt.Errorf("the configuration of %s: %w", in.Bundle.Name, b.err)
+	}
+
+	config := &tenonv1.Config{Hash: hashDocuments(documents), Layers: track(layers, in.Applied)}
+	inForce := 0
+	for _, d := range documents {
+		inForce += len(d.layers)
+		if len(d.layers)+len(d.pruned)+len(d.defaults.fields) > 0 {
+			config.Documents = append(config.Documents, d.proto())
+		}
+	}
+	for _, l := range layers {
+		for _, path := range slices.Sorted(slices.Values(values.pruned[l])) {
+			config.Pruned = append(config.Pruned, &tenonv1.PrunedKey{Layer: l.name, Path: path})
+		}
+	}
+	for _, message := range bundle.unresolved {
+		warnings = append(warnings, &tenonv1.Warning{Reason: tenonv1.ReasonSchemaUnresolved, Package: in.Bundle.Package, Message: message})
+	}
+	return Result{
+		Config:      config,
+		Problems:    problems,
+		Warnings:    warnings,
+		Reconfigure: len(problems) == 0 && config.Hash != stored && (stored != "" || inForce > 0),
+	}, nil
+}
+
+// group sorts layers into documents, by kind. The first is always the values.
+func group(defaults *node, layers []*layer) []*document {
+	byKind := map[string]*document{"": {defaults: defaults}}
+	for _, l := range layers {
+		d := byKind[l.kind]
+		if d == nil {
+			d = &document{kind: l.kind, defaults: noDefaults}
+			byKind[l.kind] = d
+		}
+		d.layers = append(d.layers, l.values)
+	}
+	documents := make([]*document, 0, len(byKind))
+	for _, kind := range sortedKeys(byKind) {
+		documents = append(documents, byKind[kind])
+	}
+	return documents
+}
+
+// track lists layers, each with the tracking fields that it had when applied.
+func track(layers []*layer, applied *tenonv1.AppliedConfig) []*tenonv1.LayerStatus {
+	before := make(map[layerID]*tenonv1.LayerStatus, len(applied.GetLayers()))
+	for _, status := range applied.GetLayers() {
+		before[layerID{status.GetKind(), status.GetName()}] = status
+	}
+	var statuses []*tenonv1.LayerStatus
+	for _, l := range layers {
+		statuses = append(statuses, &tenonv1.LayerStatus{
+			Kind:                   l.kind,
+			Name:                   l.name,
+			Hash:                   l.hash,
+			LastAppliedHash:        before[l.layerID].GetLastAppliedHash(),
+			LastObservedGeneration: before[l.layerID].GetLastObservedGeneration(),
+		})
+	}
+	return statuses
+}

@@ -1,0 +1,76 @@
+package config
+
+import (
+	"slices"
+	"strconv"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+)
+
+// document is the layers of one kind, and their merge.
+type document struct {
+	kind     string
+	defaults *node
+	layers   []*node // each layer's values, lowest first, less what was pruned
+	pruned   map[*layer][]string
+	merged   *node
+}
+
+// mergeLayers sets d.merged.
+func (d *document) mergeLayers(b *budget) {
+	layers := d.layers
+	for i, values := range d.layers {
+		if values.from.replaces {
+			layers = d.layers[i:]
+		}
+	}
+	d.merged = merge(b, "", slices.Concat([]*node{d.defaults}, layers))
+}
+
+func (d *document) proto() *tenonv1.ConfigDocument {
+	origins := map[string]string{}
+	for name, field := range d.merged.fields {
+		addOrigins(origins, child("", name), field)
+	}
+	return &tenonv1.ConfigDocument{
+		Kind:      d.kind,
+		Values:    d.merged.proto().GetStructValue(),
+		Overrides: overrides(d.merged, d.defaults),
+		Origins:   origins,
+	}
+}
+
+// addOrigins records the layer of each scalar, empty map and empty list in n.
+func addOrigins(origins map[string]string, path string, n *node) {
+	if len(n.fields)+len(n.items) == 0 {
+		origins[path] = n.from.name
+	}
+	for name, field := range n.fields {
+		addOrigins(origins, child(path, name), field)
+	}
+	for i, item := range n.items {
+		addOrigins(origins, path+"/"+strconv.Itoa(i), item)
+	}
+}
+
+// overrides returns what Helm must lay over the map defaults to get the map merged.
+func overrides(merged, defaults *node) *structpb.Struct {
+	fields := map[string]*structpb.Value{}
+	for name, field := range merged.fields {
+		switch below := defaults.fields[name]; {
+		case field.from.role == roleDefaults:
+		case field.fields != nil && below != nil && below.fields != nil:
+			fields[name] = structpb.NewStructValue(overrides(field, below))
+		default:
+			fields[name] = field.proto()
+		}
+	}
+	for name := range defaults.fields {
+		if merged.fields[name] == nil {
+			fields[name] = structpb.NewNullValue()
+		}
+	}
+	return &structpb.Struct{Fields: fields}
+}

@@ -1,0 +1,198 @@
+package config
+
+import (
+	"fmt"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+
+	"github.com/tenon-resolver/tenon/internal/text"
+)
+
+// leaves returns the errors under e that are worth a sentence; e may be nil.
+func leaves(e *jsonschema.ValidationError) []*jsonschema.ValidationError {
+	if e == nil {
+		return nil
+	}
+	var all []*jsonschema.ValidationError
+	switch e.ErrorKind.(type) {
+	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
+		for _, cause := range e.Causes {
+			all = append(all, leaves(cause)...)
+		}
+	case *kind.AnyOf, *kind.OneOf:
+		return branchLeaves(e)
+	default:
+		return []*jsonschema.ValidationError{e}
+	}
+	// A subschema that fails evaluates no keys, so one fault brings false ones.
+	if !slices.ContainsFunc(all, func(e *jsonschema.ValidationError) bool { return !isUnevaluated(e) }) {
+		return all
+	}
+	return slices.DeleteFunc(all, isUnevaluated)
+}
+
+func isUnevaluated(e *jsonschema.ValidationError) bool {
+	_, isFalse := e.ErrorKind.(*kind.FalseSchema)
+	return isFalse && (strings.HasSuffix(e.SchemaURL, "/unevaluatedProperties") || strings.HasSuffix(e.SchemaURL, "/unevaluatedItems"))
+}
+
+// branchLeaves explains a value that meets no branch of an anyOf or oneOf: by
+// its type if no branch takes that, or by the only branch that does.
+func branchLeaves(e *jsonschema.ValidationError) []*jsonschema.ValidationError {
+	var branches [][]*jsonschema.ValidationError
+	var types kind.Type
+	for _, cause := range e.Causes {
+		faults := leaves(cause)
+		if wrong, ok := faults[0].ErrorKind.(*kind.Type); ok && len(faults) == 1 && len(faults[0].InstanceLocation) == len(e.InstanceLocation) {
+			types = kind.Type{Got: wrong.Got, Want: append(types.Want, wrong.Want...)}
+		} else {
+			branches = append(branches, faults)
+		}
+	}
+	summary := &jsonschema.ValidationError{InstanceLocation: e.InstanceLocation, ErrorKind: e.ErrorKind}
+	switch {
+	case len(branches) == 1:
+		return branches[0]
+	case len(branches) == 0 && len(types.Want) > 0:
+		summary.ErrorKind = &types
+	case len(branches) > 1:
+		summary.Causes = slices.Concat(branches...)
+	}
+	return []*jsonschema.ValidationError{summary}
+}
+
+// misnamed returns the key that an error of propertyNames is about. The location
+// of such an error is not to be trusted: the validator goes on to overwrite it.
+func misnamed(e *jsonschema.ValidationError) (string, bool) {
+	if k, ok := e.ErrorKind.(*kind.PropertyNames); ok {
+		return k.Property, true
+	}
+	return "", false
+}
+
+// demand says what the schema wants of a value, as a predicate. It uses the
+// schema's words alone: of the value it gives only the type.
+func demand(e *jsonschema.ValidationError) string {
+	switch k := e.ErrorKind.(type) {
+	case *kind.Type:
+		var want []string
+		for _, name := range slices.Compact(slices.Sorted(slices.Values(k.Want))) {
+			want = append(want, typeNames[name])
+		}
+		return fmt.Sprintf("must be %s, not %s", text.List(want, "or", len(want)), typeNames[k.Got])
+	case *kind.Enum:
+		return "must be " + showValues(k.Want...)
+	case *kind.Const:
+		return "must be " + showValues(k.Want)
+	case *kind.Format:
+		return "must have the format " + showText(k.Want)
+	case *kind.Pattern:
+		return "must match " + showText(k.Want)
+	case *kind.Minimum:
+		return "must be at least " + showNumber(k.Want)
+	case *kind.Maximum:
+		return "must be at most " + showNumber(k.Want)
+	case *kind.ExclusiveMinimum:
+		return "must be more than " + showNumber(k.Want)
+	case *kind.ExclusiveMaximum:
+		return "must be less than " + showNumber(k.Want)
+	case *kind.MultipleOf:
+		return "must be a multiple of " + showNumber(k.Want)
+	case *kind.MinLength:
+		return "must have at least " + text.Count(k.Want, "character")
+	case *kind.MaxLength:
+		return "must have at most " + text.Count(k.Want, "character")
+	case *kind.MinItems:
+		return "must have at least " + text.Count(k.Want, "item")
+	case *kind.MaxItems:
+		return "must have at most " + text.Count(k.Want, "item")
+	case *kind.MinProperties:
+		return "must have at least " + text.Count(k.Want, "key")
+	case *kind.MaxProperties:
+		return "must have at most " + text.Count(k.Want, "key")
+	case *kind.AdditionalItems:
+		return "must have " + text.Count(k.Count, "item") + " less"
+	case *kind.UniqueItems:
+		return fmt.Sprintf("must not repeat an item, as items %d and %d do", k.Duplicates[0], k.Duplicates[1])
+	case *kind.Contains:
+		return "must have an item of the form that the schema asks for"
+	case *kind.MinContains:
+		return "must have at least " + text.Count(k.Want, "item") + " of the form that the schema asks for"
+	case *kind.MaxContains:
+		return "must have at most " + text.Count(k.Want, "item") + " of the form that the schema limits"
+	case *kind.Required:
+		return "must have " + showKeys(k.Missing)
+	case *kind.Dependency:
+		return "must have " + showKeys(k.Missing) + " with " + quote(k.Prop)
+	case *kind.DependentRequired:
+		return "must have " + showKeys(k.Missing) + " with " + quote(k.Prop)
+	case *kind.AdditionalProperties:
+		return "must not have " + showKeys(k.Properties)
+	case *kind.FalseSchema:
+		return "must not be set"
+	case *kind.Not:
+		return "must not have a form that the schema rules out"
+	case *kind.RefCycle:
+		return "cannot be checked, because the schema's references go round in a circle"
+	case *kind.OneOf:
+		if len(k.Subschemas) > 0 {
+			return "must have only one of the forms that the schema offers, not several"
+		}
+		return demandOfBranches(e)
+	case *kind.AnyOf:
+		return demandOfBranches(e)
+	}
+	return "cannot be checked against the schema"
+}
+
+// demandOfBranches tells of a summary that branchLeaves made.
+func demandOfBranches(e *jsonschema.ValidationError) string {
+	const faultsShown = 4
+	var faults []string
+	for _, cause := range e.Causes {
+		switch name, isName := misnamed(cause); {
+		case isName:
+			faults = append(faults, "no key may be named "+quote(name))
+		case len(cause.InstanceLocation) == len(e.InstanceLocation):
+			faults = append(faults, "it "+demand(cause))
+		default:
+			faults = append(faults, showPath(pointer(cause.InstanceLocation))+" "+demand(cause))
+		}
+	}
+	slices.Sort(faults)
+	list := text.List(slices.Compact(faults), "or", faultsShown)
+	return "must have one of the forms that the schema offers (" + text.Clip(list, 2*longestQuote) + ")"
+}
+
+var typeNames = map[string]string{
+	"array": "a list", "boolean": "a boolean", "integer": "an integer", "null": "null",
+	"number": "a number", "object": "a map", "string": "a string",
+}
+
+func showValues(values ...any) string {
+	shown := make([]string, len(values))
+	for i, value := range values {
+		shown[i] = showText(string(appendCanonical(nil, value)))
+	}
+	if len(shown) == 0 {
+		return "left out"
+	}
+	return text.List(shown, "or", namesShown)
+}
+
+func showKeys(names []string) string {
+	shown := slices.Sorted(slices.Values(names))
+	for i, name := range shown {
+		shown[i] = quote(name)
+	}
+	return text.List(shown, "and", namesShown)
+}
+
+func showNumber(r *big.Rat) string {
+	x, _ := r.Float64()
+	return string(appendNumber(nil, x))
+}

@@ -1,0 +1,129 @@
+package config
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// Callers store these hashes, and a change would reconfigure every package of
+// every cluster. docs/configuration.md specifies them, for good.
+const (
+	configPrefix = "tenon.config.v1\n"
+	layerPrefix  = "tenon.layer.v1\n"
+)
+
+// hashDocuments hashes the merged documents that are not empty.
+func hashDocuments(documents []*document) string {
+	byKind := map[string]any{}
+	for _, d := range documents {
+		if len(d.merged.fields) > 0 {
+			byKind[d.kind] = d.merged.plain
+		}
+	}
+	return hash(configPrefix, byKind)
+}
+
+// hashLayer hashes what a layer says, but not its name or whom it reaches.
+func hashLayer(l *layer) string {
+	listKeys := make(map[string]any, len(l.listKeys))
+	for list, key := range l.listKeys {
+		listKeys[list] = key
+	}
+	strategy := "merge"
+	if l.replaces {
+		strategy = "replace"
+	}
+	return hash(layerPrefix, map[string]any{"listKeys": listKeys, "strategy": strategy, "values": l.values.plain})
+}
+
+func hash(prefix string, value map[string]any) string {
+	sum := sha256.Sum256(appendCanonical([]byte(prefix), value))
+	return "sha256:" + hex.EncodeToString(sum[:])
+}
+
+// appendCanonical appends a JSON value in the form of RFC 8785.
+func appendCanonical(out []byte, value any) []byte {
+	switch value := value.(type) {
+	case bool:
+		return strconv.AppendBool(out, value)
+	case float64:
+		return appendNumber(out, value)
+	case string:
+		return appendString(out, value)
+	case []any:
+		out = append(out, '[')
+		for i, item := range value {
+			if i > 0 {
+				out = append(out, ',')
+			}
+			out = appendCanonical(out, item)
+		}
+		return append(out, ']')
+	case map[string]any:
+		names := slices.AppendSeq(make([]string, 0, len(value)), maps.Keys(value))
+		slices.SortFunc(names, compareUTF16)
+		out = append(out, '{')
+		for i, name := range names {
+			if i > 0 {
+				out = append(out, ',')
+			}
+			out = appendCanonical(append(appendString(out, name), ':'), value[name])
+		}
+		return append(out, '}')
+	}
+	return append(out, "null"...)
+}
+
+// appendNumber writes x as ECMAScript does.
+func appendNumber(out []byte, x float64) []byte {
+	switch size := math.Abs(x); {
+	case size == 0:
+		return append(out, '0')
+	case size >= 1e-6 && size < 1e21:
+		return strconv.AppendFloat(out, x, 'f', -1, 64)
+	}
+	return append(out, strings.Replace(strconv.FormatFloat(x, 'e', -1, 64), "e-0", "e-", 1)...)
+}
+
+func appendString(out []byte, s string) []byte {
+	const escaped, letters = "\"\\\b\t\n\f\r", `"\btnfr`
+	out = append(out, '"')
+	for _, c := range []byte(s) {
+		if c >= ' ' && c != '"' && c != '\\' {
+			out = append(out, c)
+		} else if i := strings.IndexByte(escaped, c); i >= 0 {
+			out = append(out, '\\', letters[i])
+		} else {
+			out = fmt.Appendf(out, `\u%04x`, c)
+		}
+	}
+	return append(out, '"')
+}
+
+// compareUTF16 orders strings by their UTF-16 code units.
+func compareUTF16(a, b string) int {
+	// Surrogates put all that is past U+FFFF before U+E000.
+	rank := func(r rune) rune {
+		if r >= 0xE000 && r <= 0xFFFF {
+			return r + utf8.MaxRune
+		}
+		return r
+	}
+	for a != "" && b != "" {
+		x, xSize := utf8.DecodeRuneInString(a)
+		y, ySize := utf8.DecodeRuneInString(b)
+		if x != y {
+			return cmp.Compare(rank(x), rank(y))
+		}
+		a, b = a[xSize:], b[ySize:]
+	}
+	return cmp.Compare(len(a), len(b))
+}

@@ -1,0 +1,111 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tenon-resolver/tenon/internal/model"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+)
+
+// role says where a layer comes from.
+type role uint8
+
+const (
+	roleDefaults role = iota
+	roleShared
+	roleOwn
+)
+
+// layerID identifies a layer among those of one package.
+type layerID struct{ kind, name string }
+
+func (id layerID) String() string {
+	if id.kind == "" {
+		return quote(id.name)
+	}
+	return quote(id.name) + " of kind " + quote(id.kind)
+}
+
+// layer is a checked ConfigLayer, or a bundle's defaults.
+type layer struct {
+	layerID
+	role     role
+	values   *node
+	replaces bool
+	listKeys map[string]string
+	packages []string // sorted
+	when     *model.LayerRule
+	hash     string
+	size     int64 // roughly the bytes that it adds to a response, for each package
+}
+
+// newLayer checks a layer. Its error starts with the name of the faulty field.
+func newLayer(spec *tenonv1.ConfigLayer, role role) (*layer, error) {
+	l := &layer{
+		layerID:  layerID{spec.GetKind(), spec.GetName()},
+		role:     role,
+		listKeys: spec.GetListKeys(),
+		packages: slices.Sorted(slices.Values(spec.GetPackages())),
+	}
+	l.size = int64(valueBytes + len(l.kind) + len(l.name))
+	switch {
+	case l.name == "":
+		return nil, errors.New("name: a layer needs a name")
+	case role == roleOwn && len(l.packages) > 0:
+		return nil, errors.New("packages: only a layer in sharedConfig may list packages")
+	case role == roleOwn && spec.GetWhen() != "":
+		return nil, errors.New("when: only a layer in sharedConfig may have a rule")
+	case l.lists(""):
+		return nil, fmt.Errorf("packages[%d]: the name is empty", slices.Index(spec.GetPackages(), ""))
+	}
+	switch spec.GetStrategy() {
+	case tenonv1.ConfigStrategy_CONFIG_STRATEGY_UNSPECIFIED:
+		l.replaces = l.kind != ""
+	case tenonv1.ConfigStrategy_CONFIG_STRATEGY_MERGE:
+	case tenonv1.ConfigStrategy_CONFIG_STRATEGY_REPLACE:
+		l.replaces = true
+	default:
+		return nil, fmt.Errorf("strategy: unknown value %d", spec.GetStrategy())
+	}
+	for _, list := range sortedKeys(l.listKeys) {
+		if list == "" || l.listKeys[list] == "" {
+			return nil, fmt.Errorf("listKeys[%s]: it takes the name of a list and the field that identifies its items", quote(list))
+		}
+	}
+	if spec.GetWhen() != "" {
+		rule, err := model.CompileLayerRule(spec.GetWhen())
+		if err != nil {
+			return nil, fmt.Errorf("when: %w", err)
+		}
+		l.when = rule
+	}
+	if err := l.readValues(spec.GetValues()); err != nil {
+		return nil, fmt.Errorf("values: %w", err)
+	}
+	l.hash = hashLayer(l)
+	return l, nil
+}
+
+// lists reports whether l names the package.
+func (l *layer) lists(pkg string) bool {
+	_, found := slices.BinarySearch(l.packages, pkg)
+	return found
+}
+
+// covers reports whether l's list of packages lets it reach the package.
+func (l *layer) covers(pkg string) bool {
+	return len(l.packages) == 0 || l.lists(pkg)
+}
+
+// String names l in a sentence.
+func (l *layer) String() string {
+	switch l.role {
+	case roleDefaults:
+		return "the bundle's defaults"
+	case roleShared:
+		return "shared layer " + l.layerID.String()
+	}
+	return "layer " + l.layerID.String()
+}

@@ -1,0 +1,119 @@
+package config
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/structpb"
+)
+
+// node is a JSON value that knows which layers it came from. It is immutable, so
+// layers, defaults and merged documents share subtrees.
+type node struct {
+	plain  any              // the value as encoding/json would decode it
+	fields map[string]*node // not nil for a map
+	items  []*node          // not nil for a list
+	from   *layer           // the last layer that set it
+	parts  []*node          // the layers' own values that it was made of, if any
+	// settled means that merging it with nothing would leave it as it is.
+	settled bool
+}
+
+func newMap(fields map[string]*node, from *layer) *node {
+	plain := make(map[string]any, len(fields))
+	settled := true
+	for name, field := range fields {
+		plain[name] = field.plain
+		settled = settled && field.settled
+	}
+	return &node{plain: plain, fields: fields, from: from, settled: settled}
+}
+
+func newList(items []*node, from *layer) *node {
+	plain := make([]any, len(items))
+	settled := len(from.listKeys) == 0
+	for i, item := range items {
+		plain[i] = item.plain
+		settled = settled && item.settled
+	}
+	return &node{plain: plain, items: items, from: from, settled: settled}
+}
+
+func newScalar(value any, from *layer) *node {
+	return &node{plain: value, from: from, settled: value != nil}
+}
+
+func (n *node) isNull() bool { return n.plain == nil }
+
+// sources returns the layers' own values behind n, lowest first.
+func (n *node) sources() []*node {
+	if n.parts == nil {
+		return []*node{n}
+	}
+	return n.parts
+}
+
+// at returns the value at a path that exists in n.
+func (n *node) at(path []string) *node {
+	for _, step := range path {
+		if n.fields != nil {
+			n = n.fields[step]
+			continue
+		}
+		i, _ := strconv.Atoi(step)
+		n = n.items[i]
+	}
+	return n
+}
+
+// proto returns a copy of n that shares nothing mutable with it.
+func (n *node) proto() *structpb.Value {
+	switch value := n.plain.(type) {
+	case bool:
+		return structpb.NewBoolValue(value)
+	case float64:
+		return structpb.NewNumberValue(value)
+	case string:
+		return structpb.NewStringValue(value)
+	case []any:
+		items := make([]*structpb.Value, len(n.items))
+		for i, item := range n.items {
+			items[i] = item.proto()
+		}
+		return structpb.NewListValue(&structpb.ListValue{Values: items})
+	case map[string]any:
+		fields := make(map[string]*structpb.Value, len(n.fields))
+		for name, field := range n.fields {
+			fields[name] = field.proto()
+		}
+		return structpb.NewStructValue(&structpb.Struct{Fields: fields})
+	}
+	return structpb.NewNullValue()
+}
+
+var (
+	pointerEscaper   = strings.NewReplacer("~", "~0", "/", "~1")
+	pointerUnescaper = strings.NewReplacer("~1", "/", "~0", "~")
+)
+
+// child returns the JSON pointer to a key or index under parent.
+func child(parent, name string) string {
+	return parent + "/" + pointerEscaper.Replace(name)
+}
+
+// pointer returns the JSON pointer of a path.
+func pointer(path []string) string {
+	var b strings.Builder
+	for _, step := range path {
+		b.WriteString(child("", step))
+	}
+	return b.String()
+}
+
+func sortedKeys[V any](m map[string]V) []string {
+	keys := slices.AppendSeq(make([]string, 0, len(m)), maps.Keys(m))
+	slices.Sort(keys)
+	return keys
+}

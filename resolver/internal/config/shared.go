@@ -1,0 +1,129 @@
+package config
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/tenon-resolver/tenon/internal/model"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+)
+
+// Shared holds a request's checked layers. It is immutable, and nil where the
+// request has none.
+type Shared struct {
+	layers []*layer
+	own    map[*tenonv1.ConfigLayer]*layer
+}
+
+// Compile checks every layer of a request. Its error names the field and never
+// quotes a value. It wraps model.ErrTooCostly if the layers pass a limit, and
+// otherwise means that the request is malformed.
+func Compile(req *tenonv1.ResolveRequest) (*Shared, error) {
+	count := len(req.GetSharedConfig())
+	for _, install := range req.GetInstalls() {
+		count += len(install.GetConfig())
+	}
+	if count == 0 {
+		return nil, nil
+	}
+
+	s := &Shared{own: map[*tenonv1.ConfigLayer]*layer{}}
+	var size int64
+	shared := map[layerID]int{}
+	for i, spec := range req.GetSharedConfig() {
+		l, err := newLayer(spec, roleShared)
+		if err != nil {
+			return nil, fmt.Errorf("sharedConfig[%d].%w", i, err)
+		}
+		if first, ok := shared[l.layerID]; ok {
+			return nil, fmt.Errorf("sharedConfig[%d].name: the layer %s is also sharedConfig[%d]", i, l.layerID, first)
+		}
+		if size += l.size * int64(mostReached(l, req)); size > maxBytes {
+			return nil, fmt.Errorf("sharedConfig[%d].values: %w", i, errTooLarge)
+		}
+		shared[l.layerID] = i
+		s.layers = append(s.layers, l)
+	}
+	for i, install := range req.GetInstalls() {
+		own := map[layerID]int{}
+		for j, spec := range install.GetConfig() {
+			l, err := newLayer(spec, roleOwn)
+			if err != nil {
+				return nil, fmt.Errorf("installs[%d].config[%d].%w", i, j, err)
+			}
+			if first, ok := own[l.layerID]; ok {
+				return nil, fmt.Errorf("installs[%d].config[%d].name: the layer %s is also installs[%d].config[%d]", i, j, l.layerID, i, first)
+			}
+			if first, ok := shared[l.layerID]; ok && s.layers[first].covers(install.GetPackage()) {
+				return nil, fmt.Errorf("installs[%d].config[%d].name: the layer %s is also sharedConfig[%d]", i, j, l.layerID, first)
+			}
+			if size += l.size; size > maxBytes {
+				return nil, fmt.Errorf("installs[%d].config[%d].values: %w", i, j, errTooLarge)
+			}
+			own[l.layerID] = j
+			s.own[spec] = l
+		}
+	}
+	return s, nil
+}
+
+// mostReached counts the packages named in req that a shared layer may reach.
+func mostReached(l *layer, req *tenonv1.ResolveRequest) int {
+	if len(l.packages) > 0 {
+		return len(l.packages)
+	}
+	count := len(req.GetInstalls())
+	for _, installed := range req.GetCluster().GetInstalled() {
+		if installed.GetOrigin() == tenonv1.Origin_ORIGIN_DEPENDENCY {
+			count++
+		}
+	}
+	return max(count, 1)
+}
+
+// reaching returns the layers that apply to a package, lowest first, and a
+// warning for each whose rule cannot be evaluated.
+func (s *Shared) reaching(ctx context.Context, in Input) (layers []*layer, warnings []*tenonv1.Warning, err error) {
+	if s == nil {
+		s = &noLayers
+	}
+	pkg := in.Bundle.Package
+	refuses := in.Bundle.Config != nil && in.Bundle.Config.RefuseShared
+	for _, l := range s.layers {
+		if !l.covers(pkg) || refuses && !l.lists(pkg) {
+			continue
+		}
+		if l.when == nil {
+			layers = append(layers, l)
+			continue
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, nil, err
+		}
+		switch holds, err := l.when.Holds(in.Cluster, in.Bundle, in.Catalog); {
+		case errors.Is(err, model.ErrTooCostly):
+			return nil, nil, fmt.Errorf("the rule of %s: %w", l, err)
+		case err != nil:
+			warnings = append(warnings, &tenonv1.Warning{
+				Reason:  tenonv1.ReasonLayerSkipped,
+				Package: pkg,
+				Message: fmt.Sprintf("The %s is left out of %s, because its rule cannot be evaluated: %v.", l, pkg, err),
+			})
+		case holds:
+			layers = append(layers, l)
+		}
+	}
+	for i, spec := range in.Own {
+		l := s.own[spec]
+		if l == nil { // a copy of what Compile saw
+			if l, err = newLayer(spec, roleOwn); err != nil {
+				return nil, nil, fmt.Errorf("config[%d].%w", i, err)
+			}
+		}
+		layers = append(layers, l)
+	}
+	return layers, warnings, nil
+}
+
+var noLayers Shared

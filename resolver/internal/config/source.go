@@ -1,0 +1,220 @@
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/tenon-resolver/tenon/internal/limits"
+)
+
+// defaultDialect is the draft of a schema that names none, as in Helm.
+const defaultDialect = "https://json-schema.org/draft/2020-12/schema"
+
+// drafts numbers the drafts as the validator does, by their URLs less the scheme.
+var drafts = map[string]int{
+	"json-schema.org/draft-04/schema":      4,
+	"json-schema.org/draft-06/schema":      6,
+	"json-schema.org/draft-07/schema":      7,
+	"json-schema.org/draft/2019-09/schema": 2019,
+	"json-schema.org/draft/2020-12/schema": 2020,
+	"json-schema.org/schema":               2020,
+}
+
+func draftOf(dialect string) int {
+	return drafts[strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(dialect, "http://"), "https://"), "#")]
+}
+
+// source is one JSON document of a schema: the bundle's own, or a tenon.schema.
+type source struct {
+	id        string // its id in the catalog; empty for the bundle's own
+	url       string // what the validator knows it by
+	root      any
+	resources map[string]*resource // by JSON pointer
+}
+
+// place is a value in a source.
+type place struct {
+	source  *source
+	pointer string
+	value   any
+}
+
+// resource is a source's root, or a subschema with an id of its own.
+type resource struct {
+	place
+	base    *url.URL
+	dialect string
+	anchors map[string]place
+}
+
+func (p place) object() map[string]any {
+	object, _ := p.value.(map[string]any)
+	return object
+}
+
+func (p place) text(keyword string) (string, bool) {
+	s, ok := p.object()[keyword].(string)
+	return s, ok
+}
+
+// step returns the member or item of that name, whose value is nil if there is none.
+func (p place) step(name string) place {
+	next := place{p.source, child(p.pointer, name), p.object()[name]}
+	if items, ok := p.value.([]any); ok {
+		if i, err := strconv.Atoi(name); err == nil && i >= 0 && i < len(items) {
+			next.pointer, next.value = child(p.pointer, strconv.Itoa(i)), items[i]
+		}
+	}
+	return next
+}
+
+// url returns the absolute reference by which the validator finds p.
+func (p place) url() string {
+	return p.source.url + "#" + (&url.URL{Fragment: p.pointer}).EscapedFragment()
+}
+
+// String names p for the schema's author.
+func (p place) String() string { return showText(p.source.id + "#" + p.pointer) }
+
+// resource returns the innermost resource that holds p.
+func (p place) resource() *resource {
+	for at := p.pointer; ; at = at[:strings.LastIndexByte(at, '/')] {
+		if r := p.source.resources[at]; r != nil {
+			return r
+		}
+	}
+}
+
+// subschemas calls visit for the objects under p that may be schemas: those that
+// apply to a value, and with stored, also those kept for a $ref to point at.
+func (p place) subschemas(stored bool, visit func(place) error) error {
+	for _, keyword := range sortedKeys(p.object()) {
+		named := false
+		switch keyword {
+		case "const", "default", "enum", "examples":
+			continue
+		case "properties", "patternProperties", "dependencies", "dependentSchemas":
+			named = true
+		case "additionalItems", "additionalProperties", "allOf", "anyOf", "contains", "else", "if", "items",
+			"not", "oneOf", "prefixItems", "propertyNames", "then", "unevaluatedItems", "unevaluatedProperties":
+		default:
+			if !stored {
+				continue
+			}
+			named = keyword == "$defs" || keyword == "definitions"
+		}
+		if err := p.step(keyword).members(named, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// members visits the schemas of a keyword: a list, a map of named ones, or one.
+func (p place) members(named bool, visit func(place) error) error {
+	var names []string
+	switch value := p.value.(type) {
+	case []any:
+		for i, item := range value {
+			if _, isText := item.(string); !isText {
+				names = append(names, strconv.Itoa(i))
+			}
+		}
+	case map[string]any:
+		if !named {
+			return visit(p)
+		}
+		names = sortedKeys(value)
+	}
+	for _, name := range names {
+		if err := visit(p.step(name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// load reads a document, and indexes its ids and anchors.
+func (l *linker) load(id string, base *url.URL, raw json.RawMessage) (*resource, error) {
+	s := &source{id: id, url: fmt.Sprintf("tenon://source/%d/", len(l.sources)), resources: map[string]*resource{}}
+	if err := json.Unmarshal(raw, &s.root); err != nil {
+		return nil, fmt.Errorf("%s is not valid JSON, or holds a number that is too large", place{source: s})
+	}
+	l.sources = append(l.sources, s)
+	if err := l.index(place{s, "", s.root}, &resource{base: base, dialect: defaultDialect}, 1); err != nil {
+		return nil, err
+	}
+	l.resources[base.String()] = s.resources[""]
+	return s.resources[""], nil
+}
+
+func (l *linker) index(p place, in *resource, depth int) error {
+	switch l.count++; {
+	case l.count > maxSubschemas:
+		return fmt.Errorf("it has more than the limit of %d subschemas", maxSubschemas)
+	case depth > limits.Nesting:
+		return fmt.Errorf("it is nested deeper than the limit of %d levels", limits.Nesting)
+	case len(p.pointer) > maxSchemaPath:
+		return fmt.Errorf("a path in it is longer than the limit of %d bytes", maxSchemaPath)
+	}
+	dialect, named := p.text("$schema")
+	if named && draftOf(dialect) == 0 {
+		l.unknownDialects = append(l.unknownDialects, showText(dialect))
+		delete(p.object(), "$schema")
+	}
+	if draftOf(dialect) == 0 {
+		dialect = in.dialect
+	}
+	id, anchor := p.id(draftOf(dialect))
+	if id == "" && p.pointer != "" { // only a resource may change the draft
+		dialect = in.dialect
+		id, anchor = p.id(draftOf(dialect))
+	}
+	if id != "" || p.pointer == "" {
+		base, err := resolveURL(in.base, id)
+		if err != nil {
+			return fmt.Errorf("the id at %s is not a URL", p)
+		}
+		in = &resource{p, base, dialect, map[string]place{}}
+		p.source.resources[p.pointer] = in
+		if l.resources[base.String()] == nil {
+			l.resources[base.String()] = in
+		}
+	}
+	static, _ := p.text("$anchor")
+	dynamic, _ := p.text("$dynamicAnchor")
+	for _, name := range []string{anchor, static, dynamic} {
+		if name != "" {
+			in.anchors[name] = p
+		}
+	}
+	return p.subschemas(true, func(sub place) error { return l.index(sub, in, depth+1) })
+}
+
+// id returns the URL that a schema gives itself, and the fragment of that.
+func (p place) id(draft int) (id, anchor string) {
+	if _, refers := p.text("$ref"); refers && draft < 2019 {
+		return "", ""
+	}
+	if id, _ = p.text("$id"); draft == 4 {
+		id, _ = p.text("id")
+	}
+	id, anchor, _ = strings.Cut(id, "#")
+	return id, anchor
+}
+
+// resolveURL resolves a reference that has no fragment.
+func resolveURL(base *url.URL, ref string) (*url.URL, error) {
+	if ref == "" {
+		return base, nil
+	}
+	u, err := base.Parse(ref)
+	if err != nil {
+		return nil, errors.Unwrap(err)
+	}
+	return u, nil
+}
