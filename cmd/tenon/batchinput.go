@@ -37,10 +37,13 @@ func (r *itemReader) next() (*tenonv1.ResolveBatchRequest, *tenonv1.ResolveBatch
 	if err != nil {
 		return nil, nil, err
 	}
-	item, name := &tenonv1.ResolveBatchRequest{}, fmt.Sprintf("line %d of %s", r.number, inputName(r.path))
+	item, name := &tenonv1.ResolveBatchRequest{}, fmt.Sprintf("%s:%d", inputName(r.path), r.number)
 	if len(line) > limits.RequestBytes {
 		err = tooLarge(name)
 	} else if err = decode.Message(name, line, item); err != nil {
+		if fault, ok := errors.AsType[*decode.Error](err); ok {
+			fault.Line = 0 // the name has it
+		}
 		err = status.Error(codes.InvalidArgument, strings.ToValidUTF8(err.Error(), "?"))
 	} else if err = checkSize(name, item); err == nil {
 		return item, nil, nil

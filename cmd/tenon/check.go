@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/render"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
@@ -37,11 +38,9 @@ The exit status is 1 if a bundle that is not in the baseline cannot be installed
 			return err
 		}
 		if *baseline != "" {
-			earlier := &tenonv1.CheckCatalogResponse{}
-			if err := in.decode(*baseline, earlier); err != nil {
+			if req.Baseline, err = readBaseline(in, *baseline); err != nil {
 				return err
 			}
-			req.Baseline = earlier.Uninstallable
 		}
 		return target.with(cmd, func(ctx context.Context, svc service) error {
 			ctx, done := showProgress(ctx, cmd.ErrOrStderr(), "checking bundles")
@@ -59,4 +58,20 @@ The exit status is 1 if a bundle that is not in the baseline cannot be installed
 		})
 	}
 	return cmd
+}
+
+// readBaseline reads an earlier check's result, which a later release may have written.
+func readBaseline(in *inputs, path string) ([]*tenonv1.UninstallableBundle, error) {
+	data, err := in.read(path)
+	if err != nil {
+		return nil, err
+	}
+	earlier := &tenonv1.CheckCatalogResponse{}
+	if err := decode.Message(inputName(path), data, earlier); err != nil {
+		// Every check counts its bundles; without that, this is some other file.
+		if decode.MessageLenient(inputName(path), data, earlier) != nil || earlier.BundleCount == 0 {
+			return nil, err
+		}
+	}
+	return earlier.Uninstallable, nil
 }

@@ -21,9 +21,11 @@ import (
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
-// serverTimeout is the default wait for an answer. It leaves room for a queue,
-// besides the server's own bound on a solve.
-const serverTimeout = time.Minute
+// The default waits for an answer. They outlast a server's own default bounds.
+const (
+	answerTimeout = time.Minute
+	checkTimeout  = 6 * time.Minute
+)
 
 // clientFlags say how to reach a server.
 type clientFlags struct {
@@ -48,7 +50,7 @@ func (c *clientFlags) dial(timeout time.Duration) (service, error) {
 	if strings.HasPrefix(c.address, "http://") || strings.HasPrefix(c.address, "https://") {
 		return nil, errors.New("--server takes HOST:PORT, not a URL; add --tls for TLS")
 	}
-	cl := &client{address: strings.TrimPrefix(c.address, "grpc://"), timeout: cmp.Or(timeout, serverTimeout)}
+	cl := &client{address: strings.TrimPrefix(c.address, "grpc://"), timeout: cmp.Or(timeout, answerTimeout), checkTimeout: cmp.Or(timeout, checkTimeout)}
 	transport := insecure.NewCredentials()
 	if cl.tls = c.tls || c.caFile+c.certFile+c.keyFile+c.serverName != ""; cl.tls {
 		config, err := tlsconf.Client(c.caFile, c.certFile, c.keyFile, c.serverName)
@@ -72,48 +74,48 @@ func (c *clientFlags) dial(timeout time.Duration) (service, error) {
 
 // client is the service of a server.
 type client struct {
-	address string
-	tls     bool
-	timeout time.Duration
-	conn    *grpc.ClientConn
-	rpc     tenonv1.ResolverServiceClient
+	address               string
+	tls                   bool
+	timeout, checkTimeout time.Duration
+	conn                  *grpc.ClientConn
+	rpc                   tenonv1.ResolverServiceClient
 }
 
 func (c *client) Close() { c.conn.Close() }
 
 func (c *client) Resolve(ctx context.Context, req *tenonv1.ResolveRequest) (*tenonv1.ResolveResponse, error) {
-	return call(ctx, c, c.rpc.Resolve, req)
+	return call(ctx, c, c.timeout, c.rpc.Resolve, req)
 }
 
 func (c *client) Solve(ctx context.Context, req *tenonv1.SolveRequest) (*tenonv1.SolveResponse, error) {
-	return call(ctx, c, c.rpc.Solve, req)
+	return call(ctx, c, c.timeout, c.rpc.Solve, req)
 }
 
 func (c *client) CheckCatalog(ctx context.Context, req *tenonv1.CheckCatalogRequest) (*tenonv1.CheckCatalogResponse, error) {
-	return call(ctx, c, c.rpc.CheckCatalog, req)
+	return call(ctx, c, c.checkTimeout, c.rpc.CheckCatalog, req)
 }
 
 func (c *client) ListCatalogs(ctx context.Context, req *tenonv1.ListCatalogsRequest) (*tenonv1.ListCatalogsResponse, error) {
-	return call(ctx, c, c.rpc.ListCatalogs, req)
+	return call(ctx, c, c.timeout, c.rpc.ListCatalogs, req)
 }
 
 func (c *client) ListPackages(ctx context.Context, req *tenonv1.ListPackagesRequest) (*tenonv1.ListPackagesResponse, error) {
-	return call(ctx, c, c.rpc.ListPackages, req)
+	return call(ctx, c, c.timeout, c.rpc.ListPackages, req)
 }
 
 func (c *client) GetPackage(ctx context.Context, req *tenonv1.GetPackageRequest) (*tenonv1.GetPackageResponse, error) {
-	return call(ctx, c, c.rpc.GetPackage, req)
+	return call(ctx, c, c.timeout, c.rpc.GetPackage, req)
 }
 
-func call[Req, Resp any](ctx context.Context, c *client, rpc func(context.Context, Req, ...grpc.CallOption) (Resp, error), req Req) (Resp, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout, c.tooSlow())
+func call[Req, Resp any](ctx context.Context, c *client, timeout time.Duration, rpc func(context.Context, Req, ...grpc.CallOption) (Resp, error), req Req) (Resp, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, c.tooSlow(timeout))
 	defer cancel()
 	resp, err := rpc(ctx, req)
 	return resp, c.explain(ctx, err)
 }
 
 func (c *client) GetManifests(ctx context.Context, req *tenonv1.GetManifestsRequest, send func(*tenonv1.GetManifestsResponse) error) error {
-	ctx, watch := newWatchdog(ctx, c.timeout, c.tooSlow())
+	ctx, watch := newWatchdog(ctx, c.timeout, c.tooSlow(c.timeout))
 	defer watch.stop()
 	stream, err := c.rpc.GetManifests(ctx, req)
 	if err != nil {
@@ -125,7 +127,7 @@ func (c *client) GetManifests(ctx context.Context, req *tenonv1.GetManifestsRequ
 }
 
 func (c *client) ResolveBatch(ctx context.Context, recv func() (*tenonv1.ResolveBatchRequest, error), send func(*tenonv1.ResolveBatchResponse) error) error {
-	ctx, watch := newWatchdog(ctx, c.timeout, c.tooSlow())
+	ctx, watch := newWatchdog(ctx, c.timeout, c.tooSlow(c.timeout))
 	defer watch.stop()
 	stream, err := c.rpc.ResolveBatch(ctx)
 	if err != nil {
@@ -181,8 +183,8 @@ func drain[T any](ctx context.Context, c *client, recv func() (T, error), send f
 	}
 }
 
-func (c *client) tooSlow() error {
-	return fmt.Errorf("the server at %s did not answer within %s (--timeout)", c.address, c.timeout)
+func (c *client) tooSlow(timeout time.Duration) error {
+	return fmt.Errorf("the server at %s did not answer within %s (--timeout)", c.address, timeout)
 }
 
 // transportNoise is what gRPC wraps around the cause of a failed connection.

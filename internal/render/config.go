@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -68,7 +69,7 @@ func layerChanges(applied, planned []*tenonv1.LayerStatus) []string {
 		}
 		delete(before, name(l))
 		places = append(places, i)
-		if hash := applied[i].Hash; hash != "" && hash != l.Hash {
+		if hash := cmp.Or(applied[i].Hash, applied[i].LastAppliedHash); hash != "" && hash != l.Hash {
 			changes = append(changes, name(l)+" has changed")
 		}
 	}
@@ -86,22 +87,15 @@ func settings(document *tenonv1.ConfigDocument) []string {
 	var lines []string
 	var walk func(pointer string, value *structpb.Value)
 	walk = func(pointer string, value *structpb.Value) {
-		fields := value.GetStructValue().GetFields()
-		origin, isLeaf := document.Origins[pointer]
-		items := value.GetListValue().GetValues()
-		switch _, deleted := value.GetKind().(*structpb.Value_NullValue); {
-		case deleted && !isLeaf:
-			lines = append(lines, joined(" ", document.Kind, pointer, "is deleted"))
-		case isLeaf:
-			lines = append(lines, joined(" ", document.Kind, pointer, "=", showValue(document.Kind+pointer, value))+", from "+origin)
-		case len(items) > 0:
-			for i, item := range items {
-				walk(pointer+"/"+strconv.Itoa(i), item)
-			}
-		default:
+		if fields := value.GetStructValue().GetFields(); len(fields) > 0 {
 			for _, key := range slices.Sorted(maps.Keys(fields)) {
 				walk(pointer+"/"+pointerEscapes.Replace(key), fields[key])
 			}
+		} else if _, deleted := value.GetKind().(*structpb.Value_NullValue); deleted {
+			lines = append(lines, joined(" ", document.Kind, pointer, "is deleted"))
+		} else if layers := appendOrigins(nil, document.Origins, pointer, value); layers != nil {
+			shown := showValue(document.Kind+pointer, value)
+			lines = append(lines, joined(" ", document.Kind, pointer, "=", shown)+", from "+text.List(layers, "and", mostNames))
 		}
 	}
 	walk("", structpb.NewStructValue(document.Overrides))
@@ -109,6 +103,21 @@ func settings(document *tenonv1.ConfigDocument) []string {
 		lines = append(lines[:mostSettings], fmt.Sprintf("and %d more, which -o yaml shows", more))
 	}
 	return lines
+}
+
+// appendOrigins adds the layers that set a value: several, for a list merged by key.
+func appendOrigins(layers []string, origins map[string]string, pointer string, value *structpb.Value) []string {
+	if layer, isLeaf := origins[pointer]; isLeaf && !slices.Contains(layers, layer) {
+		return append(layers, layer)
+	}
+	for i, item := range value.GetListValue().GetValues() {
+		layers = appendOrigins(layers, origins, pointer+"/"+strconv.Itoa(i), item)
+	}
+	fields := value.GetStructValue().GetFields()
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		layers = appendOrigins(layers, origins, pointer+"/"+pointerEscapes.Replace(key), fields[key])
+	}
+	return layers
 }
 
 func showValue(where string, value *structpb.Value) string {
