@@ -19,3 +19,4 @@ lint:
 
 generate:
 	cd proto && buf generate
+	cd proto && buf build --path tenon --exclude-imports --as-file-descriptor-set -o ../server/descriptors.binpb

@@ -81,6 +81,7 @@ Exit status: 0 all is met; 1 something is not; 2 bad input or a failure.`,
 		newCheckCommand(),
 		newCatalogCommand(),
 		newClusterCommand(),
+		newServeCommand(),
 		newVersionCommand(),
 	)
 	return root

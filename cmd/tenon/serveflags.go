@@ -1,0 +1,96 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+
+	"github.com/spf13/pflag"
+
+	"github.com/tenon-resolver/tenon/internal/limits"
+	"github.com/tenon-resolver/tenon/internal/tlsconf"
+	"github.com/tenon-resolver/tenon/server"
+)
+
+const (
+	defaultListen        = "127.0.0.1:50051"
+	defaultMetricsListen = "127.0.0.1:9464"
+)
+
+// serveFlags are the flags of `tenon serve`.
+type serveFlags struct {
+	catalogs                  catalogFlags
+	options                   server.Options
+	listen, metricsListen     string
+	certFile, keyFile, caFile string
+	logLevel, logFormat       string
+	pprof                     bool
+}
+
+func (s *serveFlags) register(flags *pflag.FlagSet) {
+	s.catalogs.register(flags)
+	flags.StringVar(&s.listen, "listen", defaultListen, "serve gRPC on `HOST:PORT`; port 0 takes a free one")
+	flags.StringVar(&s.metricsListen, "metrics-listen", "", "serve metrics and probes over HTTP on `HOST:PORT`, or \"off\" (default "+defaultMetricsListen+", or a free port if that is taken)")
+	flags.DurationVar(&s.options.PollInterval, "poll-interval", limits.PollInterval, "look for changed catalogs this often; 0 leaves it to SIGHUP")
+	flags.DurationVar(&s.options.SolveTimeout, "solve-timeout", limits.SolveTime, "give up on a resolve or solve after this long, waiting included")
+	flags.IntVar(&s.options.MaxSolves, "max-solves", 0, "run at most `N` solves at once (default: two for each core, and at least 4)")
+	flags.IntVar(&s.options.MaxQueue, "max-queue", limits.QueuedSolves, "let at most `N` solves wait in a queue, and refuse more")
+	flags.DurationVar(&s.options.DrainTimeout, "drain-timeout", limits.DrainTime, "after SIGTERM, let calls go on for this long")
+	flags.StringVar(&s.certFile, "tls-cert", "", "serve TLS with the certificate in this PEM `FILE`")
+	flags.StringVar(&s.keyFile, "tls-key", "", "the PEM `FILE` with the key of --tls-cert")
+	flags.StringVar(&s.caFile, "tls-client-ca", "", "accept only clients with a certificate from an authority in this PEM `FILE`")
+	flags.StringVar(&s.logLevel, "log-level", "info", "log at this `LEVEL` and above: debug (every call), info, warn or error")
+	flags.StringVar(&s.logFormat, "log-format", "text", "log in this `FORMAT`: text or json")
+	flags.BoolVar(&s.pprof, "pprof", false, "serve profiles under /debug/pprof/ on the metrics address")
+}
+
+// serverOptions checks the flags, and reads the files that they name.
+func (s *serveFlags) serverOptions(stderr io.Writer) (options server.Options, err error) {
+	options = s.options
+	switch {
+	case s.listen == "": // which would mean every interface
+		return options, errors.New("--listen must be HOST:PORT")
+	case options.PollInterval < 0:
+		return options, errors.New("--poll-interval must not be negative")
+	case options.SolveTimeout <= 0:
+		return options, errors.New("--solve-timeout must be more than 0")
+	case options.MaxSolves < 0:
+		return options, errors.New("--max-solves must not be negative")
+	case options.MaxQueue <= 0:
+		return options, errors.New("--max-queue must be more than 0")
+	case options.DrainTimeout <= 0:
+		return options, errors.New("--drain-timeout must be more than 0")
+	case s.pprof && s.metricsListen == "off":
+		return options, errors.New("--pprof needs the metrics address, which is off")
+	case (s.certFile == "") != (s.keyFile == ""):
+		return options, errors.New("--tls-cert and --tls-key must be given together")
+	case s.caFile != "" && s.certFile == "":
+		return options, errors.New("--tls-client-ca needs --tls-cert and --tls-key")
+	}
+	if options.PollInterval == 0 {
+		options.PollInterval = -1
+	}
+	if options.Logger, err = s.logger(stderr); err != nil {
+		return options, err
+	}
+	if s.certFile != "" {
+		options.TLS, err = tlsconf.Server(s.certFile, s.keyFile, s.caFile, options.Logger)
+	}
+	return options, err
+}
+
+func (s *serveFlags) logger(stderr io.Writer) (*slog.Logger, error) {
+	var level slog.Level
+	if err := level.UnmarshalText([]byte(s.logLevel)); err != nil {
+		return nil, fmt.Errorf("--log-level %q is not debug, info, warn or error", s.logLevel)
+	}
+	options := &slog.HandlerOptions{Level: level}
+	switch s.logFormat {
+	case "text":
+		return slog.New(slog.NewTextHandler(stderr, options)), nil
+	case "json":
+		return slog.New(slog.NewJSONHandler(stderr, options)), nil
+	}
+	return nil, fmt.Errorf("--log-format %q is not text or json", s.logFormat)
+}

@@ -1,0 +1,165 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/tenon-resolver/tenon/catalog"
+	"github.com/tenon-resolver/tenon/resolver"
+)
+
+// startupWait is how long a call waits for the first loads before it is refused.
+const startupWait = 5 * time.Second
+
+// snapshot is all that one request sees of the catalogs. It is immutable.
+type snapshot struct {
+	resolver *resolver.Resolver
+	stale    map[string]string // by name, why a catalog is its last good copy
+}
+
+// catalogState is what the loads of one source have come to.
+type catalogState struct {
+	name      string
+	catalog   *catalog.Catalog // the last good copy, or nil
+	confirmed time.Time        // when a load last succeeded
+	took      time.Duration    // to load this copy
+	failure   string           // why the latest load failed, if it did
+	changes   int
+	failures  int
+}
+
+// catalogSet holds the last good copy of each source's catalog.
+type catalogSet struct {
+	sources      []catalog.Source
+	wake         []chan struct{} // one for each source, with room for one request
+	log          *slog.Logger
+	pollInterval time.Duration
+	options      resolver.Options
+	onReady      func()
+
+	current atomic.Pointer[snapshot] // nil until every catalog is loaded
+	settled chan struct{}            // closed once there is a snapshot, or a first load has failed
+	settle  func()
+
+	mu     sync.Mutex
+	states []catalogState
+}
+
+func newCatalogSet(sources []catalog.Source, opts Options, onReady func()) (*catalogSet, error) {
+	c := &catalogSet{
+		sources: slices.Clone(sources), log: opts.Logger, pollInterval: opts.PollInterval,
+		options: resolver.Options{Timeout: opts.SolveTimeout}, onReady: onReady, settled: make(chan struct{}),
+	}
+	c.settle = sync.OnceFunc(func() { close(c.settled) })
+	for i, source := range sources {
+		if source == nil {
+			return nil, fmt.Errorf("source %d is nil", i)
+		}
+		name := source.Name()
+		if name == "inline" {
+			return nil, fmt.Errorf("the catalog name %q is kept for a request's own bundles", name)
+		}
+		if slices.ContainsFunc(c.states, func(s catalogState) bool { return s.name == name }) {
+			return nil, fmt.Errorf("two catalogs are named %q", name)
+		}
+		c.states = append(c.states, catalogState{name: name})
+		c.wake = append(c.wake, make(chan struct{}, 1))
+	}
+	return c, nil
+}
+
+// snapshot returns the catalogs as they are now, or an Unavailable error.
+func (c *catalogSet) snapshot(ctx context.Context) (*snapshot, error) {
+	if s := c.current.Load(); s != nil {
+		return s, nil
+	}
+	select {
+	case <-c.settled:
+	case <-time.After(startupWait):
+	case <-ctx.Done():
+		return nil, status.FromContextError(ctx.Err()).Err()
+	}
+	states := c.report()
+	if s := c.current.Load(); s != nil {
+		return s, nil
+	}
+	message := "the server is not ready"
+	for _, s := range states {
+		if s.catalog == nil && s.failure != "" {
+			message += fmt.Sprintf("; catalog %q cannot be loaded: %s", s.name, s.failure)
+		} else if s.catalog == nil {
+			message += fmt.Sprintf("; catalog %q is still loading", s.name)
+		}
+	}
+	return nil, status.Error(codes.Unavailable, message)
+}
+
+// report returns a copy of each source's state.
+func (c *catalogSet) report() []catalogState {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.states)
+}
+
+// record takes the result of a load of source i, and reports whether that
+// source has a good copy.
+func (c *catalogSet) record(i int, loaded *catalog.Catalog, err error, took time.Duration) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	state := &c.states[i]
+	log := c.log.With("catalog", state.name)
+	if err != nil {
+		state.failure = describeFailure(err)
+		state.failures++
+		if state.catalog == nil {
+			log.Error("cannot load catalog", "error", state.failure)
+			c.settle()
+			return false
+		}
+		log.Error("cannot reload catalog; keeping the last good copy", "digest", state.catalog.Digest(), "error", state.failure)
+	} else {
+		if state.catalog == nil || loaded.Digest() != state.catalog.Digest() {
+			log.Info("loaded catalog", "digest", loaded.Digest(), "took", took.Round(time.Millisecond).String())
+			state.changes++
+			state.took = took
+		} else if state.failure != "" {
+			log.Info("catalog loads again, and is unchanged", "digest", loaded.Digest())
+		}
+		state.catalog, state.confirmed, state.failure = loaded, time.Now(), ""
+	}
+	c.publish()
+	return true
+}
+
+// publish replaces the snapshot, if every source has a good copy. The caller holds mu.
+func (c *catalogSet) publish() {
+	next := &snapshot{stale: map[string]string{}}
+	var catalogs []*catalog.Catalog
+	for _, s := range c.states {
+		if s.catalog == nil {
+			return
+		}
+		catalogs = append(catalogs, s.catalog)
+		if s.failure != "" {
+			next.stale[s.name] = fmt.Sprintf("Catalog %s could not be reloaded, so this is its last good copy: %s", s.name, s.failure)
+		}
+	}
+	var err error
+	if next.resolver, err = resolver.New(catalogs, c.options); err != nil {
+		c.log.Error("cannot serve the catalogs", "error", err)
+		return
+	}
+	if c.current.Swap(next) == nil {
+		c.onReady()
+		c.settle()
+		c.log.Info("ready")
+	}
+}

@@ -1,0 +1,139 @@
+// Package server serves tenon.v1.ResolverService over gRPC, with reflection,
+// health checks, metrics, limits and catalogs that reload.
+//
+// A server keeps no state but its catalogs, so replicas give equal answers.
+package server
+
+import (
+	"context"
+	"errors"
+	"net"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
+	healthpb "google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/keepalive"
+
+	"github.com/tenon-resolver/tenon/catalog"
+	"github.com/tenon-resolver/tenon/internal/limits"
+	"github.com/tenon-resolver/tenon/internal/seam"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/server/internal/gate"
+)
+
+// Server serves a list of catalogs. Its methods are safe for concurrent use.
+type Server struct {
+	opts     Options
+	catalogs *catalogSet
+	gate     *gate.Gate
+	health   *healthService
+	metrics  *metrics
+	served   atomic.Bool
+}
+
+// New returns a server of the sources' catalogs, best first. Their names must
+// differ. It loads nothing until Serve, and never closes a source.
+func New(sources []catalog.Source, opts Options) (*Server, error) {
+	opts, err := opts.withDefaults()
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{opts: opts, gate: gate.New(opts.MaxSolves, opts.MaxQueue), health: newHealthService()}
+	if s.catalogs, err = newCatalogSet(sources, opts, s.health.setReady); err != nil {
+		return nil, err
+	}
+	s.metrics = newMetrics(stateCollector{gate: s.gate, catalogs: s.catalogs, health: s.health})
+	return s, nil
+}
+
+// Serve answers calls on listener, and closes it. It may be called once.
+//
+// It loads the catalogs meanwhile, trying each until it succeeds, and reports
+// ready once it has them all. When ctx ends it takes no more calls, lets those
+// in progress finish for up to Options.DrainTimeout, and returns nil.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	defer listener.Close()
+	if s.served.Swap(true) {
+		return errors.New("the server has already been started")
+	}
+	rpc, err := s.newGRPCServer(seam.ResolveFrom(ctx))
+	if err != nil {
+		return err
+	}
+	log := s.opts.Logger
+	log.Info("serving gRPC", "address", listener.Addr().String(), "tls", s.opts.TLS != nil)
+	if address, ok := listener.Addr().(*net.TCPAddr); ok && s.opts.TLS == nil && !address.IP.IsLoopback() {
+		log.Warn("listening in plaintext beyond loopback: requests may hold secrets, and anyone who can connect may call", "address", address.String())
+	}
+	stopLoading := s.catalogs.start(context.WithoutCancel(ctx))
+	defer stopLoading()
+
+	failed := make(chan error, 1)
+	go func() { failed <- rpc.Serve(listener) }()
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	s.drain(rpc)
+	return err
+}
+
+// Reload asks each source for its catalog again, and does not wait for them.
+func (s *Server) Reload() { s.catalogs.reload() }
+
+func (s *Server) newGRPCServer(standIn seam.Resolve) (*grpc.Server, error) {
+	calls := newInterceptors(s.opts.Logger, s.metrics)
+	options := []grpc.ServerOption{
+		grpc.UnaryInterceptor(calls.unary),
+		grpc.StreamInterceptor(calls.stream),
+		grpc.ForceServerCodecV2(newCodec()),
+		grpc.MaxRecvMsgSize(limits.RequestBytes),
+		grpc.MaxHeaderListSize(maxHeaderBytes),
+		grpc.MaxConcurrentStreams(maxCallsPerConnection),
+		grpc.ConnectionTimeout(handshakeTimeout),
+		// A fixed window bounds what a stream that is not being read can hold.
+		grpc.StaticStreamWindowSize(streamWindowBytes),
+		grpc.StaticConnWindowSize(connectionWindowBytes),
+		// Workers keep their grown stacks. When all are busy, a call gets a new goroutine.
+		grpc.NumStreamWorkers(uint32(16 * runtime.GOMAXPROCS(0))),
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute, MaxConnectionAge: maxConnectionAge}),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: minPingInterval, PermitWithoutStream: true}),
+	}
+	if s.opts.TLS != nil {
+		options = append(options, grpc.Creds(credentials.NewTLS(s.opts.TLS)))
+	}
+	descriptors, err := commentedDescriptors()
+	if err != nil {
+		return nil, err
+	}
+	rpc := grpc.NewServer(options...)
+	tenonv1.RegisterResolverServiceServer(rpc, &service{
+		catalogs: s.catalogs, gate: s.gate, metrics: s.metrics, calls: calls,
+		solveTimeout: s.opts.SolveTimeout, batchWorkers: min(runtime.GOMAXPROCS(0), s.opts.MaxSolves), standIn: standIn,
+	})
+	healthpb.RegisterHealthServer(rpc, s.health)
+	registerReflection(rpc, descriptors)
+	return rpc, nil
+}
+
+// drain stops the server gracefully, and then by force.
+func (s *Server) drain(rpc *grpc.Server) {
+	log := s.opts.Logger
+	log.Info("draining", "timeout", s.opts.DrainTimeout.String())
+	s.health.setDraining()
+	drained := make(chan struct{})
+	go func() {
+		rpc.GracefulStop()
+		close(drained)
+	}()
+	select {
+	case <-drained:
+	case <-time.After(s.opts.DrainTimeout):
+		log.Warn("cancelling the calls that are still in progress")
+		rpc.Stop()
+	}
+	log.Info("stopped")
+}
