@@ -67,12 +67,7 @@ func NewClient(opts Options) (*Client, error) {
 	if len(rest.IsValidPathSegmentName(opts.Namespace)) > 0 {
 		return nil, fmt.Errorf("%q is not the name of a namespace", opts.Namespace)
 	}
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath = opts.Kubeconfig
-	rules.MigrationRules = nil // they write to the home folder
-	rules.WarnIfAllMissing = false
-	overrides := &clientcmd.ConfigOverrides{CurrentContext: opts.Context}
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides).ClientConfig()
+	config, err := loadConfig(opts)
 	switch {
 	case clientcmd.IsEmptyConfig(err) && opts.Kubeconfig != "":
 		return nil, fmt.Errorf("kubeconfig %s has no current context with a cluster", opts.Kubeconfig)
@@ -89,6 +84,23 @@ func NewClient(opts Options) (*Client, error) {
 	}
 	opts.Timeout = cmp.Or(opts.Timeout, DefaultTimeout)
 	return &Client{opts: opts, config: config, rest: client}, nil
+}
+
+func loadConfig(opts Options) (*rest.Config, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = opts.Kubeconfig
+	rules.MigrationRules = nil // they write to the home folder
+	rules.WarnIfAllMissing = false
+	overrides := &clientcmd.ConfigOverrides{CurrentContext: opts.Context}
+	if opts.Kubeconfig == "" && opts.Context == "" {
+		return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides).ClientConfig()
+	}
+	// What is named never falls back on the cluster that this pod runs in.
+	loaded, err := rules.Load()
+	if err != nil {
+		return nil, err
+	}
+	return clientcmd.NewNonInteractiveClientConfig(*loaded, opts.Context, overrides, rules).ClientConfig()
 }
 
 // Config returns the settings of the connection, to build other clients from.
