@@ -3,7 +3,7 @@
 
 GO ?= go
 
-.PHONY: build test lint generate
+.PHONY: build test lint generate e2e
 
 build:
 	$(GO) build -o bin/ ./cmd/...
@@ -20,3 +20,7 @@ lint:
 generate:
 	cd proto && buf generate
 	cd proto && buf build --path tenon --exclude-imports --as-file-descriptor-set -o ../server/descriptors.binpb
+
+# Needs etcd, kube-apiserver and kustomize on PATH, and TENON_TESTDATA.
+e2e:
+	$(GO) test -tags e2e -count=1 $(TESTFLAGS) ./internal/e2e
