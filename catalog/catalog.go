@@ -1,10 +1,17 @@
-// Package catalog loads catalogs from files.
+// Package catalog loads catalogs from files: file-based catalogs in JSON and
+// YAML, operator bundle directories, ClusterManagementAddOn objects and Helm
+// charts, in any mix. The result is immutable, and is what a resolver searches.
+//
+// A file that cannot be parsed fails the load, with its name and line. A bundle
+// that cannot be understood is loaded, and is never installed.
 package catalog
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 
+	"github.com/tenon-resolver/tenon/catalog/internal/tree"
 	"github.com/tenon-resolver/tenon/internal/model"
 )
 
@@ -17,21 +24,18 @@ func (c *Catalog) Name() string { return (*model.Catalog)(c).Name() }
 // Digest returns a digest of the catalog's content, whatever the order of its files.
 func (c *Catalog) Digest() string { return (*model.Catalog)(c).Digest() }
 
-// Load reads a file or a folder.
-func Load(ctx context.Context, name, path string) (*Catalog, error) { panic("todo") }
+// Load reads a file, a folder or a pipe. It fails if files change meanwhile.
+// Manifests are read from their files again when they are asked for.
+func Load(ctx context.Context, name, path string) (*Catalog, error) {
+	return NewSource(name, path).Load(ctx)
+}
 
 // LoadFS reads all of a file system. Manifests are read from it again when they
 // are asked for.
-func LoadFS(ctx context.Context, name string, fsys fs.FS) (*Catalog, error) { panic("todo") }
-
-// Source is somewhere that a catalog can be loaded from, again and again.
-type Source interface {
-	// Name returns the catalog's name.
-	Name() string
-	// Load returns the catalog as it is now. While the source is unchanged, it
-	// returns the same Catalog without parsing anything.
-	Load(ctx context.Context) (*Catalog, error)
+func LoadFS(ctx context.Context, name string, fsys fs.FS) (*Catalog, error) {
+	c, _, err := load(ctx, name, tree.FS(fsys))
+	if err != nil {
+		return nil, fmt.Errorf("catalog %s: %w", name, err)
+	}
+	return c, nil
 }
-
-// NewSource returns the source for a file or a folder.
-func NewSource(name, path string) Source { panic("todo") }

@@ -75,7 +75,7 @@ func (r messageReader) message(v Value, m protoreflect.Message) *Error {
 		case field == nil && r.lenient:
 			continue
 		case field == nil:
-			return entry.errorf("unknown field %s%s", quote(key), suggest(key, fieldNames(fields)))
+			return entry.errorf("unknown field %s%s", quote(key), Suggest(key, fieldNames(fields)))
 		case entry[0].flags&repeated != 0 || slices.Contains(seen, field.Number()):
 			return entry.repeatedKey()
 		}
@@ -185,8 +185,8 @@ func fieldNames(fields protoreflect.FieldDescriptors) []string {
 	return names
 }
 
-// suggest ends a message with the valid name that is nearest, or with them all.
-func suggest(typed string, names []string) string {
+// Suggest ends a message with the valid name that is nearest, or with them all.
+func Suggest(typed string, names []string) string {
 	if len(names) == 0 {
 		return " (expected {})"
 	}

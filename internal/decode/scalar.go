@@ -96,5 +96,5 @@ func (r messageReader) enum(v Value, values protoreflect.EnumValueDescriptors) (
 	if r.lenient {
 		return 0, nil
 	}
-	return 0, v.errorf("unknown value %s%s", quote(text), suggest(text, names))
+	return 0, v.errorf("unknown value %s%s", quote(text), Suggest(text, names))
 }

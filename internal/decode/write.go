@@ -104,3 +104,11 @@ func AppendString(dst []byte, s string) []byte {
 		s = s[size+1:]
 	}
 }
+
+// Written returns the text of a scalar, or the JSON of a list or a map.
+func (v Value) Written() string {
+	if v.Kind() == List || v.Kind() == Map {
+		return string(v.JSON())
+	}
+	return v.Text()
+}

@@ -44,6 +44,7 @@ const (
 	ReasonDependencyCycle    = "DependencyCycle"
 	ReasonDeprecated         = "Deprecated"
 	ReasonDuplicateBundle    = "DuplicateBundle"
+	ReasonFileIgnored        = "FileIgnored"
 	ReasonInvalidSkipRange   = "InvalidSkipRange"
 	ReasonLayerSkipped       = "LayerSkipped"
 	ReasonSchemaUnresolved   = "SchemaUnresolved"

@@ -1,0 +1,74 @@
+// Package addon reads Open Cluster Management's ClusterManagementAddOn objects.
+package addon
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/tenon-resolver/tenon/catalog/internal/property"
+	"github.com/tenon-resolver/tenon/internal/decode"
+	"github.com/tenon-resolver/tenon/internal/model"
+)
+
+// Kind is the kind of an add-on object.
+const Kind = "ClusterManagementAddOn"
+
+var dependencyKeys = []string{"name", "type", "message", "when"}
+
+// Add adds doc to spec if it is an add-on, or its add-ons if it is a list of objects.
+func Add(spec *model.Spec, file string, doc decode.Value) error {
+	kind := doc.Get("kind")
+	if kind.Is(Kind) {
+		return addOne(spec, file, doc)
+	}
+	if !kind.Is("List") && !kind.Is(Kind+"List") {
+		return nil
+	}
+	for _, item := range doc.Get("items").Items() {
+		add := Add
+		if kind.Is(Kind+"List") && item.Get("kind") == nil {
+			add = addOne
+		}
+		if err := add(spec, file, item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func addOne(spec *model.Spec, file string, doc decode.Value) error {
+	if api := doc.Get("apiVersion").Text(); api != "" && !strings.HasPrefix(api, "addon.open-cluster-management.io/") {
+		return nil
+	}
+	shape := decode.Shape{File: file}
+	name := doc.Get("metadata").Get("name").Text()
+	if name == "" {
+		shape.Failf(doc, "the %s has no metadata.name", Kind)
+		return shape.Err()
+	}
+	b := model.BundleSpec{Source: model.Source{File: file, Line: doc.Line()}, Name: name, Package: name, Loose: true}
+	for _, entry := range shape.List(shape.Map(doc.Get("spec")).Get("dependencies")).Items() {
+		b.Constraints = append(b.Constraints, constraint(&shape, entry))
+	}
+	if err := shape.Err(); err != nil {
+		b.Invalid, b.Constraints = err.Error(), nil
+	}
+	spec.Bundles = append(spec.Bundles, b)
+	return nil
+}
+
+func constraint(shape *decode.Shape, dependency decode.Value) json.RawMessage {
+	for key, value := range dependency.Fields() {
+		if !slices.Contains(dependencyKeys, key) {
+			shape.Failf(value, "unknown key in a dependency%s", decode.Suggest(key, dependencyKeys))
+		}
+	}
+	return property.Object{}.
+		WithText("type", property.PackageRequired).
+		With("value", property.Object{}.WithText("packageName", shape.Need(dependency, "name")).JSON()).
+		WithText("intent", shape.Text(dependency.Get("type"))).
+		WithText("message", shape.Text(dependency.Get("message"))).
+		WithText("when", shape.Text(dependency.Get("when"))).
+		JSON()
+}

@@ -1,0 +1,81 @@
+// Package bundledir reads operator bundle directories, and makes of them the
+// packages, channels and bundles that opm would render.
+package bundledir
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tenon-resolver/tenon/catalog/internal/manifest"
+	"github.com/tenon-resolver/tenon/catalog/internal/property"
+	"github.com/tenon-resolver/tenon/catalog/internal/tree"
+	"github.com/tenon-resolver/tenon/internal/decode"
+	"github.com/tenon-resolver/tenon/internal/model"
+)
+
+// Is reports whether dir is a bundle directory, if only a damaged one.
+func Is(dir *tree.Dir) bool {
+	metadata, manifests := dir.Dir("metadata"), dir.Dir("manifests")
+	if metadata != nil {
+		_, ok := metadata.File("annotations.yaml", "annotations.yml")
+		return ok || manifests != nil
+	}
+	return manifests != nil && slices.ContainsFunc(manifests.Files, func(f tree.File) bool {
+		return strings.Contains(f.Name(), ".clusterserviceversion.")
+	})
+}
+
+// Bundle is one directory, before it has its place in a package.
+type Bundle struct {
+	spec           model.BundleSpec
+	dir            string
+	version        model.Version
+	edges          model.EntrySpec
+	channels       []string
+	defaultChannel string
+	byVersion      bool // its package's ci.yaml asks for edges by version
+}
+
+// fail keeps the first reason why b is invalid.
+func (b *Bundle) fail(err error) {
+	if err != nil && b.spec.Invalid == "" {
+		b.spec.Invalid = err.Error()
+	}
+}
+
+// Reader reads one directory after another in the same memory. The zero Reader
+// is ready for use.
+type Reader struct {
+	manifests  manifest.Reader
+	properties property.Reader
+	content    []byte
+}
+
+// Read reads a bundle directory. Whatever is wrong with it makes it invalid,
+// and leaves the rest of the catalog alone. The only error is the context's.
+func (r *Reader) Read(ctx context.Context, t *tree.Tree, dir *tree.Dir, settings Settings) (*Bundle, error) {
+	r.properties.Forget()
+	b := &Bundle{dir: dir.Path, byVersion: settings.byVersion}
+	b.spec.File = dir.Path
+	for _, name := range []string{"metadata", "manifests"} {
+		if link, ok := dir.File(name); ok {
+			_, err := t.Read(link, nil)
+			b.fail(err)
+		}
+	}
+	if metadata := dir.Dir("metadata"); metadata != nil {
+		for _, f := range metadata.Files {
+			b.fail(r.readMetadata(b, t, f))
+		}
+	}
+	if b.spec.Package == "" {
+		b.fail(&decode.Error{File: path.Join(dir.Path, "metadata"), Err: errors.New("no file here has the annotation " + packageAnnotation)})
+	}
+	b.fail(r.readManifests(ctx, b, t, cmp.Or(dir.Dir("manifests"), dir)))
+	b.spec.Properties = property.Unique(b.spec.Properties)
+	return b, ctx.Err()
+}

@@ -1,0 +1,122 @@
+package bundledir
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/tenon-resolver/tenon/catalog/internal/property"
+	"github.com/tenon-resolver/tenon/catalog/internal/tree"
+	"github.com/tenon-resolver/tenon/internal/decode"
+	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/text"
+)
+
+const (
+	packageAnnotation        = "operators.operatorframework.io.bundle.package.v1"
+	channelsAnnotation       = "operators.operatorframework.io.bundle.channels.v1"
+	defaultChannelAnnotation = "operators.operatorframework.io.bundle.channel.default.v1"
+)
+
+var listKeys = []string{"dependencies", "properties", "constraints"}
+
+// readMetadata reads a file in metadata/ by its content. A file that may hold
+// dependencies and cannot be understood is a fault, never an absence of them.
+func (r *Reader) readMetadata(b *Bundle, t *tree.Tree, f tree.File) (err error) {
+	if r.content, err = t.Read(f, r.content); err != nil {
+		return err
+	}
+	named := strings.HasPrefix(f.Name(), "dependenc") || strings.HasPrefix(f.Name(), "properties")
+	docs, err := decode.Parse(f.Path, r.content)
+	if err != nil {
+		if f.IsDocument() || named || bytes.Contains(r.content, []byte("dependencies:")) {
+			return err
+		}
+		return nil
+	}
+	shape := decode.Shape{File: f.Path}
+	for _, doc := range docs.Items() {
+		understood := doc.Kind() == decode.Map && doc.Len() == 0 || doc.Kind() == decode.List && doc.Len() == 0
+		for key, value := range doc.Fields() {
+			switch key {
+			case "annotations":
+				b.readAnnotations(&shape, value)
+			case "dependencies":
+				for _, entry := range shape.List(value).Items() {
+					b.addDependency(&shape, entry)
+				}
+			case "properties":
+				b.spec.Properties = append(b.spec.Properties, r.properties.ReadAll(&shape, value)...)
+			case "constraints":
+				b.spec.Constraints = append(b.spec.Constraints, property.Constraints(&shape, value)...)
+			default:
+				if text.NearestWithin(key, slices.Values(listKeys), 3) != "" && value.Kind() == decode.List {
+					shape.Failf(value, "unknown key%s", decode.Suggest(key, listKeys))
+				}
+				continue
+			}
+			understood = true
+		}
+		if named && !understood {
+			shape.Failf(doc, "expected a map with the key dependencies or properties")
+		}
+	}
+	return shape.Err()
+}
+
+func (b *Bundle) readAnnotations(shape *decode.Shape, annotations decode.Value) {
+	name := strings.TrimSpace(shape.Text(annotations.Get(packageAnnotation)))
+	if name == "" || b.spec.Package != "" {
+		return
+	}
+	b.spec.Package = name
+	b.defaultChannel = strings.TrimSpace(shape.Text(annotations.Get(defaultChannelAnnotation)))
+	for channel := range strings.SplitSeq(shape.Text(annotations.Get(channelsAnnotation)), ",") {
+		if channel = strings.TrimSpace(channel); channel != "" && !slices.Contains(b.channels, channel) {
+			b.channels = append(b.channels, channel)
+		}
+	}
+}
+
+// addDependency adds an entry of a dependencies list, whose types are spelt as
+// the facts that they ask for.
+func (b *Bundle) addDependency(shape *decode.Shape, entry decode.Value) {
+	value := entry.Get("value")
+	var p model.Property
+	switch typ := shape.Need(entry, "type"); typ {
+	case property.Package:
+		p = packageDependency(shape, entry).As(property.PackageRequired)
+	case property.GVK, "olm.label":
+		p = model.Property{Type: typ + ".required", Value: value.AppendTyped(nil, typ)}
+	case property.OLMConstraint:
+		p = model.Property{Type: typ, Value: value.AppendTyped(nil, typ)}
+	default:
+		b.spec.Constraints = append(b.spec.Constraints, entry.AppendConstraint(nil))
+		return
+	}
+	if property.Qualified(entry) {
+		p = property.Object{}.WithText("type", p.Type).With("value", p.Value).WithQualifiers(entry, nil).As(property.Constraint)
+	}
+	b.spec.Properties = append(b.spec.Properties, p)
+}
+
+// packageDependency renames the range. Published files have other keys, which
+// opm drops; but with no range, such a key is likely the range misspelt.
+func packageDependency(shape *decode.Shape, entry decode.Value) property.Object {
+	value := entry.Get("value")
+	if value == nil {
+		shape.Failf(entry, "value is missing")
+	}
+	name, versions := shape.Need(value, "packageName"), value.Get("version")
+	if versions == nil {
+		versions = value.Get("versionRange")
+	}
+	if versions == nil {
+		for key, other := range value.Fields() {
+			if text.NearestWithin(key, slices.Values([]string{"version", "versionRange", "range"}), 3) != "" {
+				shape.Failf(other, "unknown key (did you mean version?)")
+			}
+		}
+	}
+	return property.Object{}.WithText("packageName", name).WithText("versionRange", shape.Text(versions)).WithQualifiers(value, nil)
+}

@@ -1,0 +1,140 @@
+// Package fbc reads file-based catalogs: streams of JSON or YAML documents that
+// each name their schema.
+package fbc
+
+import (
+	"github.com/tenon-resolver/tenon/catalog/internal/manifest"
+	"github.com/tenon-resolver/tenon/catalog/internal/property"
+	"github.com/tenon-resolver/tenon/catalog/internal/tree"
+	"github.com/tenon-resolver/tenon/internal/decode"
+	"github.com/tenon-resolver/tenon/internal/model"
+)
+
+// Reader reads one piece after another in the same memory. The zero Reader is
+// ready for use.
+type Reader struct {
+	parser     decode.Parser
+	properties property.Reader
+	manifests  manifest.Reader
+	decoded    []byte
+}
+
+// Documents parses a piece. A list at the top, as `jq -s` writes, stands for its
+// items. The result is valid until the next call.
+func (r *Reader) Documents(piece Piece) ([]decode.Value, error) {
+	r.properties.Forget()
+	all, err := r.parser.Parse(piece.File, piece.Line, piece.Data)
+	var docs []decode.Value
+	for _, doc := range all.Items() {
+		if doc.Kind() == decode.Map {
+			docs = append(docs, doc)
+		}
+		for _, item := range doc.Items() {
+			docs = append(docs, item)
+		}
+	}
+	return docs, err
+}
+
+// Add adds a document of a piece to spec, unless its schema is unknown. A fault
+// in a bundle that has a name and a package only makes that bundle invalid.
+func (r *Reader) Add(spec *model.Spec, t *tree.Tree, piece Piece, doc decode.Value) error {
+	shape := decode.Shape{File: piece.File}
+	source := model.Source{File: piece.File, Line: doc.Line()}
+	switch schema := doc.Get("schema"); {
+	case schema.Is("olm.bundle"):
+		b := model.BundleSpec{Source: source, Name: shape.Need(doc, "name"), Package: packageOf(&shape, doc)}
+		if err := r.fillBundle(&b, t, piece, doc); err != nil {
+			b.Invalid = err.Error()
+		}
+		spec.Bundles = append(spec.Bundles, b)
+	case schema.Is("olm.package"):
+		spec.Packages = append(spec.Packages, model.PackageSpec{
+			Source: source, Name: shape.Need(doc, "name"), DefaultChannel: shape.Text(doc.Get("defaultChannel")),
+		})
+	case schema.Is("olm.channel"):
+		spec.Channels = append(spec.Channels, model.ChannelSpec{
+			Source: source, Name: shape.Need(doc, "name"), Package: shape.Need(doc, "package"), Entries: entries(&shape, doc),
+		})
+	case schema.Is("olm.deprecations"):
+		spec.Deprecations = append(spec.Deprecations, deprecations(&shape, source, doc)...)
+	case schema.Is("tenon.constraintType"):
+		spec.ConstraintTypes = append(spec.ConstraintTypes, model.ConstraintTypeSpec{
+			Source: source, Name: shape.Need(doc, "name"), Match: shape.Text(doc.Get("match")),
+		})
+	case schema.Is("tenon.schema"):
+		if doc.Get("value").Kind() == decode.Null {
+			shape.Failf(doc, "value is missing")
+		}
+		spec.Schemas = append(spec.Schemas, model.SchemaSpec{
+			Source: source, ID: shape.Need(doc, "id"), Value: doc.Get("value").KubernetesJSON(),
+		})
+	}
+	return shape.Err()
+}
+
+// packageOf returns the package of a bundle, which its olm.package property
+// names too.
+func packageOf(shape *decode.Shape, doc decode.Value) string {
+	if doc.Get("package") == nil {
+		for _, entry := range doc.Get("properties").Items() {
+			if entry.Get("type").Is(property.Package) {
+				return shape.Need(entry.Get("value"), "packageName")
+			}
+		}
+	}
+	return shape.Need(doc, "package")
+}
+
+func (r *Reader) fillBundle(b *model.BundleSpec, t *tree.Tree, piece Piece, doc decode.Value) error {
+	shape := decode.Shape{File: piece.File}
+	b.Image = shape.Text(doc.Get("image"))
+	b.Constraints = property.Constraints(&shape, doc.Get("constraints"))
+	list := shape.List(doc.Get("properties"))
+	b.Properties = make([]model.Property, 0, list.Len())
+	hasObjects := false
+	for _, entry := range list.Items() {
+		if entry.Get("type").Is(property.BundleObject) {
+			hasObjects = true
+		} else if p := r.properties.Read(&shape, entry); p.Type != "" {
+			b.Properties = append(b.Properties, p)
+		}
+	}
+	if err := shape.Err(); err != nil || !hasObjects {
+		return err
+	}
+	return r.addObjects(b, t, piece, doc)
+}
+
+func entries(shape *decode.Shape, channel decode.Value) []model.EntrySpec {
+	list := shape.List(channel.Get("entries"))
+	all := make([]model.EntrySpec, 0, list.Len())
+	for _, entry := range list.Items() {
+		all = append(all, model.EntrySpec{
+			Name:      shape.Need(entry, "name"),
+			Replaces:  shape.Text(entry.Get("replaces")),
+			Skips:     shape.Texts(entry.Get("skips")),
+			SkipRange: entry.Get("skipRange").Written(),
+		})
+	}
+	return all
+}
+
+func deprecations(shape *decode.Shape, source model.Source, doc decode.Value) []model.DeprecationSpec {
+	var all []model.DeprecationSpec
+	name := shape.Need(doc, "package")
+	for _, entry := range shape.List(doc.Get("entries")).Items() {
+		d := model.DeprecationSpec{Source: source, Package: name, Message: shape.Text(entry.Get("message"))}
+		switch reference := shape.Map(entry).Get("reference"); {
+		case reference.Get("schema").Is("olm.package"):
+		case reference.Get("schema").Is("olm.channel"):
+			d.Channel = shape.Need(reference, "name")
+		case reference.Get("schema").Is("olm.bundle"):
+			d.Bundle = shape.Need(reference, "name")
+		default:
+			shape.Failf(entry, "reference.schema must be olm.package, olm.channel or olm.bundle")
+		}
+		all = append(all, d)
+	}
+	return all
+}

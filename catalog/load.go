@@ -1,0 +1,45 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tenon-resolver/tenon/catalog/internal/scan"
+	"github.com/tenon-resolver/tenon/catalog/internal/tree"
+	"github.com/tenon-resolver/tenon/internal/model"
+)
+
+var (
+	errEmpty   = errors.New("it is empty: found no olm.bundle document, bundle directory, ClusterManagementAddOn or Helm chart")
+	errChanged = errors.New("its files changed while they were being read; load it again")
+)
+
+// load reads and indexes a root, and returns what it saw of the files.
+func load(ctx context.Context, name string, root tree.Root) (*Catalog, *tree.Snapshot, error) {
+	t, err := root.Open()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer t.Close()
+	listing, err := t.Walk(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	spec, err := scan.Read(ctx, "loading catalog "+name, t, listing)
+	if err != nil {
+		return nil, nil, err
+	}
+	snapshot := t.Snapshot(listing)
+	switch current, _ := snapshot.Current(ctx); {
+	case ctx.Err() != nil:
+		return nil, nil, ctx.Err()
+	case !current:
+		return nil, nil, errChanged
+	case len(spec.Bundles) == 0 && len(listing.Unfollowed) > 0:
+		return nil, nil, listing.Unfollowed[0]
+	case len(spec.Bundles) == 0:
+		return nil, nil, errEmpty
+	}
+	c, err := model.Build(name, spec)
+	return (*Catalog)(c), snapshot, err
+}

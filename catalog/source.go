@@ -1,0 +1,131 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/tenon-resolver/tenon/catalog/internal/tree"
+	"github.com/tenon-resolver/tenon/internal/decode"
+)
+
+// Source is somewhere that a catalog can be loaded from, again and again.
+type Source interface {
+	// Name returns the catalog's name.
+	Name() string
+	// Load returns the catalog as it is now. While the source is unchanged, it
+	// returns the same Catalog without parsing anything.
+	Load(ctx context.Context) (*Catalog, error)
+}
+
+// NewSource returns the source for a file, a folder or a pipe. It is safe for
+// concurrent use. A pipe is read once.
+func NewSource(name, path string) Source {
+	return &fileSource{name: name, path: path, turn: make(chan struct{}, 1)}
+}
+
+type fileSource struct {
+	name, path string
+	turn       chan struct{} // a lock that a context can stop waiting for
+
+	last     *Catalog
+	snapshot *tree.Snapshot // of last
+	isFolder bool
+	pipe     func(context.Context) ([]byte, error)
+}
+
+func (s *fileSource) Name() string { return s.name }
+
+func (s *fileSource) Load(ctx context.Context) (*Catalog, error) {
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return nil, fmt.Errorf("catalog %s: %w", s.name, ctx.Err())
+	}
+	if s.last != nil {
+		// What keeps the files from being compared will fail the load too.
+		if current, _ := s.snapshot.Current(ctx); current {
+			return s.last, nil
+		}
+	}
+	root, err := s.root(ctx)
+	if err != nil {
+		return nil, s.locate(err)
+	}
+	c, snapshot, err := load(ctx, s.name, root)
+	if err != nil {
+		return nil, s.locate(err)
+	}
+	s.last, s.snapshot = c, snapshot
+	return c, nil
+}
+
+func (s *fileSource) root(ctx context.Context) (tree.Root, error) {
+	if s.pipe == nil {
+		info, err := os.Stat(s.path)
+		if err != nil {
+			return tree.Root{}, err
+		}
+		path, err := filepath.Abs(s.path)
+		switch s.isFolder = info.IsDir(); {
+		case s.isFolder:
+			return tree.Folder(path), err
+		case info.Mode().IsRegular():
+			return tree.OneFile(path), err
+		case info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) == 0:
+			return tree.Root{}, errors.New("it is not a file, a folder or a pipe")
+		}
+		s.pipe = readPipe(path)
+	}
+	data, err := s.pipe(ctx)
+	return tree.Memory(filepath.Base(s.path), data), err
+}
+
+// readPipe starts to read a pipe, and returns a function that waits for its
+// content. Opening a pipe waits for a writer, and nothing can interrupt that.
+func readPipe(path string) func(context.Context) ([]byte, error) {
+	var data []byte
+	var err error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		var pipe *os.File
+		if pipe, err = os.Open(path); err != nil {
+			return
+		}
+		defer pipe.Close()
+		if data, err = io.ReadAll(io.LimitReader(pipe, tree.MaxWhole+1)); len(data) > tree.MaxWhole {
+			data, err = nil, tree.ErrTooLarge
+		}
+	}()
+	return func(ctx context.Context) ([]byte, error) {
+		select {
+		case <-done:
+			return data, err
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// locate names the catalog in err, and its file by a path that the user can open.
+func (s *fileSource) locate(err error) error {
+	var fault *decode.Error
+	var pathErr *fs.PathError
+	switch {
+	case errors.As(err, &fault) && s.isFolder:
+		fault.File = filepath.Join(s.path, fault.File)
+	case fault != nil:
+		fault.File = filepath.Join(filepath.Dir(s.path), fault.File)
+	case errors.As(err, &pathErr):
+		err = fmt.Errorf("%s: %w", s.path, pathErr.Err)
+	default:
+		err = fmt.Errorf("%s: %w", s.path, err)
+	}
+	return fmt.Errorf("catalog %s: %w", s.name, err)
+}
