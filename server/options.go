@@ -43,7 +43,7 @@ const (
 	maxHeaderBytes        = 64 << 10
 	streamWindowBytes     = 1 << 20
 	connectionWindowBytes = 16 << 20
-	handshakeTimeout      = 20 * time.Second
+	handshakeTimeout      = 10 * time.Second
 	minPingInterval       = 5 * time.Second
 	// A client looks its server's name up again, and so finds new replicas, only
 	// when a connection ends.

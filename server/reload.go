@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"github.com/tenon-resolver/tenon/catalog"
 	"github.com/tenon-resolver/tenon/internal/text"
@@ -109,7 +110,8 @@ var (
 // describeFailure returns why a load failed, fit for a log and for any client.
 func describeFailure(err error) string {
 	message := urlQuery.ReplaceAllString(urlUser.ReplaceAllString(err.Error(), "$1"), "$1")
-	message = strings.Join(strings.Fields(strings.ToValidUTF8(message, "?")), " ")
+	words := strings.FieldsFunc(strings.ToValidUTF8(message, "?"), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
+	message = strings.Join(words, " ")
 	if message == "" {
 		return "no cause was given"
 	}

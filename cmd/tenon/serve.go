@@ -29,12 +29,12 @@ and metrics over HTTP.
 SIGHUP reloads the catalogs. SIGTERM or an interrupt lets calls finish and exits
 with status 0; a second one ends the process at once.`,
 		Example: "  tenon serve --catalog main=./catalog --listen 127.0.0.1:50051",
-		Args:    cobra.NoArgs,
+		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return serve(cmd.Context(), &flags, cmd.ErrOrStderr())
 		},
 	}
-	flags.register(cmd.Flags())
+	flags.register(cmd)
 	return cmd
 }
 

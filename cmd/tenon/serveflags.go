@@ -2,11 +2,10 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/tenon-resolver/tenon/internal/limits"
 	"github.com/tenon-resolver/tenon/internal/tlsconf"
@@ -24,25 +23,33 @@ type serveFlags struct {
 	options                   server.Options
 	listen, metricsListen     string
 	certFile, keyFile, caFile string
-	logLevel, logFormat       string
+	logLevel, logFormat       choice
 	pprof                     bool
 }
 
-func (s *serveFlags) register(flags *pflag.FlagSet) {
-	s.catalogs.register(flags)
+func (s *serveFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	flags.StringVar(&s.listen, "listen", defaultListen, "serve gRPC on `HOST:PORT`; port 0 takes a free one")
 	flags.StringVar(&s.metricsListen, "metrics-listen", "", "serve metrics and probes over HTTP on `HOST:PORT`, or \"off\" (default "+defaultMetricsListen+", or a free port if that is taken)")
 	flags.DurationVar(&s.options.PollInterval, "poll-interval", limits.PollInterval, "look for changed catalogs this often; 0 leaves it to SIGHUP")
-	flags.DurationVar(&s.options.SolveTimeout, "solve-timeout", limits.SolveTime, "give up on a resolve or solve after this long, waiting included")
-	flags.IntVar(&s.options.MaxSolves, "max-solves", 0, "run at most `N` solves at once (default: two for each core, and at least 4)")
-	flags.IntVar(&s.options.MaxQueue, "max-queue", limits.QueuedSolves, "let at most `N` solves wait in a queue, and refuse more")
-	flags.DurationVar(&s.options.DrainTimeout, "drain-timeout", limits.DrainTime, "after SIGTERM, let calls go on for this long")
-	flags.StringVar(&s.certFile, "tls-cert", "", "serve TLS with the certificate in this PEM `FILE`")
-	flags.StringVar(&s.keyFile, "tls-key", "", "the PEM `FILE` with the key of --tls-cert")
-	flags.StringVar(&s.caFile, "tls-client-ca", "", "accept only clients with a certificate from an authority in this PEM `FILE`")
-	flags.StringVar(&s.logLevel, "log-level", "info", "log at this `LEVEL` and above: debug (every call), info, warn or error")
-	flags.StringVar(&s.logFormat, "log-format", "text", "log in this `FORMAT`: text or json")
 	flags.BoolVar(&s.pprof, "pprof", false, "serve profiles under /debug/pprof/ on the metrics address")
+	s.logLevel.value, s.logFormat.value = "info", "text"
+	s.logLevel.register(cmd, "log-level", "", "log at this `LEVEL` and above", "debug", "info", "warn", "error")
+	s.logFormat.register(cmd, "log-format", "", "log in this `FORMAT`", "text", "json")
+	s.catalogs.register(flags)
+
+	group := newGroup()
+	group.DurationVar(&s.options.SolveTimeout, "solve-timeout", limits.SolveTime, "give up on a resolve or solve after this long, waiting included")
+	group.IntVar(&s.options.MaxSolves, "max-solves", 0, "run at most `N` solves at once (default: two for each core, and at least 4)")
+	group.IntVar(&s.options.MaxQueue, "max-queue", limits.QueuedSolves, "let at most `N` solves wait in a queue, and refuse more")
+	group.DurationVar(&s.options.DrainTimeout, "drain-timeout", limits.DrainTime, "after SIGTERM, let calls go on for this long")
+	addGroup(flags, "Limit flags", group)
+
+	group = newGroup()
+	group.StringVar(&s.certFile, "tls-cert", "", "serve TLS with the certificate in this PEM `FILE`")
+	group.StringVar(&s.keyFile, "tls-key", "", "the PEM `FILE` with the key of --tls-cert")
+	group.StringVar(&s.caFile, "tls-client-ca", "", "accept only clients with a certificate from an authority in this PEM `FILE`")
+	addGroup(flags, "TLS flags", group)
 }
 
 // serverOptions checks the flags, and reads the files that they name.
@@ -71,26 +78,18 @@ func (s *serveFlags) serverOptions(stderr io.Writer) (options server.Options, er
 	if options.PollInterval == 0 {
 		options.PollInterval = -1
 	}
-	if options.Logger, err = s.logger(stderr); err != nil {
-		return options, err
-	}
+	options.Logger = s.logger(stderr)
 	if s.certFile != "" {
 		options.TLS, err = tlsconf.Server(s.certFile, s.keyFile, s.caFile, options.Logger)
 	}
 	return options, err
 }
 
-func (s *serveFlags) logger(stderr io.Writer) (*slog.Logger, error) {
-	var level slog.Level
-	if err := level.UnmarshalText([]byte(s.logLevel)); err != nil {
-		return nil, fmt.Errorf("--log-level %q is not debug, info, warn or error", s.logLevel)
+func (s *serveFlags) logger(stderr io.Writer) *slog.Logger {
+	levels := map[string]slog.Level{"debug": slog.LevelDebug, "info": slog.LevelInfo, "warn": slog.LevelWarn, "error": slog.LevelError}
+	options := &slog.HandlerOptions{Level: levels[s.logLevel.value]}
+	if s.logFormat.value == "json" {
+		return slog.New(slog.NewJSONHandler(stderr, options))
 	}
-	options := &slog.HandlerOptions{Level: level}
-	switch s.logFormat {
-	case "text":
-		return slog.New(slog.NewTextHandler(stderr, options)), nil
-	case "json":
-		return slog.New(slog.NewJSONHandler(stderr, options)), nil
-	}
-	return nil, fmt.Errorf("--log-format %q is not text or json", s.logFormat)
+	return slog.New(slog.NewTextHandler(stderr, options))
 }
