@@ -22,8 +22,6 @@ type download struct {
 	heard func()
 	// retryAfter is the time.Duration that the server asked to be left alone for.
 	retryAfter atomic.Int64
-	// interrupted is set if the attempt failed because time ran out.
-	interrupted bool
 }
 
 func newDownload(ctx context.Context, s *source) *download {
@@ -32,5 +30,5 @@ func newDownload(ctx context.Context, s *source) *download {
 
 // reportBytes reports progress in KiB, which fit an int on every platform.
 func (d *download) reportBytes(done, total int64) {
-	d.progress("Downloading "+d.name+" (KiB)", int(done>>10), int(max(total, 0)>>10))
+	d.progress("downloading catalog "+d.name+" (KiB)", int(done>>10), int(max(total, 0)>>10))
 }

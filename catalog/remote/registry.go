@@ -50,7 +50,7 @@ func (r registry) fetch(ctx context.Context, d *download, _ revision) (revision,
 	}
 	defer conn.Close()
 	return revision{}, registryError(opm.Copy(ctx, conn, d.folder, d.maxBytes, func(done, total int) {
-		d.progress("Downloading "+d.name+" (bundles)", done, total)
+		d.progress("downloading catalog "+d.name+" (bundles)", done, total)
 	}))
 }
 

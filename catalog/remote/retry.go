@@ -28,29 +28,31 @@ func (t transient) Unwrap() error { return t.error }
 // download fetches the catalog into a new, sealed folder, trying again after
 // transient failures.
 func (s *source) download(parent context.Context, have revision) (*spool.Folder, revision, error) {
-	ctx, cancel := context.WithTimeout(parent, s.opts.Timeout)
-	defer cancel()
+	// gRPC would pass a context's deadline on, and the server's error might come first.
+	deadline := time.Now().Add(s.opts.Timeout)
+	ctx, cancel := context.WithCancelCause(parent)
+	defer cancel(nil)
+	late := fmt.Errorf("the download did not finish within its time limit of %v", s.opts.Timeout)
+	defer time.AfterFunc(s.opts.Timeout, func() { cancel(late) }).Stop()
+
 	for n, wait := 1, s.pace.firstWait; ; n, wait = n+1, 2*wait {
 		d := newDownload(ctx, s)
 		latest, err := s.attempt(ctx, d, have)
 		if err == nil || errors.Is(err, errUnchanged) {
 			return d.folder, latest, err
 		}
-		if ctx.Err() == nil {
-			asked := time.Duration(d.retryAfter.Load())
-			again := errors.As(err, new(transient)) && n < s.pace.attempts && asked <= s.pace.longWait
-			// Jitter keeps replicas from coming back in step.
-			if again && sleep(ctx, max(asked, wait+rand.N(wait/2+1))) {
-				continue
-			}
+		asked := time.Duration(d.retryAfter.Load())
+		again := errors.As(err, new(transient)) && n < s.pace.attempts && asked <= min(s.pace.longWait, time.Until(deadline))
+		// Jitter keeps replicas from coming back in step.
+		if again && sleep(ctx, max(asked, wait+rand.N(wait/2+1))) {
+			continue
 		}
-		message := d.secrets.hide(err.Error())
-		switch {
-		case parent.Err() != nil:
+		if parent.Err() != nil {
 			return nil, revision{}, context.Cause(parent)
-		case ctx.Err() != nil && d.interrupted:
-			message = fmt.Sprintf("the download did not finish within its time limit of %v", s.opts.Timeout)
-		case n > 1:
+		}
+		// Only the message goes on: the error may hold a request, with its credentials.
+		message := d.secrets.hide(err.Error())
+		if n > 1 {
 			message += fmt.Sprintf(" (tried %d times)", n)
 		}
 		return nil, revision{}, errors.New(message)
@@ -80,7 +82,6 @@ func (s *source) attempt(parent context.Context, d *download, have revision) (la
 		err = d.folder.Seal(parent)
 	}
 	if err != nil {
-		d.interrupted = parent.Err() != nil
 		d.folder.Remove()
 		d.folder = nil
 	}

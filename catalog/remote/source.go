@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -111,7 +112,7 @@ func (s *source) load(ctx context.Context) (*catalog.Catalog, error) {
 	loaded, err := catalog.LoadFS(ctx, s.name, folder)
 	if err != nil {
 		folder.Remove()
-		return nil, err
+		return nil, cmp.Or(errors.Unwrap(err), err) // without the catalog's name, which Load adds
 	}
 	// The folder that this replaces goes once no catalog can read from it.
 	s.good = goodCopy{catalog: loaded, folder: folder, revision: latest}
