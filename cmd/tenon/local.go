@@ -18,7 +18,6 @@ import (
 // local is the service in process.
 type local struct {
 	*resolver.Resolver
-	lookups
 	sources []catalog.Source
 }
 
@@ -58,6 +57,3 @@ func (l *local) Close() {
 		}
 	}
 }
-
-// lookups lets this build until the resolver has its look-ups.
-type lookups struct{ service }

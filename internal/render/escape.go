@@ -10,9 +10,13 @@ import (
 	"unicode/utf8"
 )
 
-// unsafeRune reports whether a terminal would act on r instead of showing it.
+// unsafeRune reports whether a terminal or a parser would act on r instead of
+// taking it as text.
 func unsafeRune(r rune) bool {
-	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+	if r <= unicode.MaxLatin1 {
+		return unicode.IsControl(r)
+	}
+	return r == '\ufeff' || r == '\ufffe' || r == '\uffff' || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
 // Line makes s safe to show as part of one line: line ends and tabs become

@@ -3,6 +3,7 @@ package render
 import (
 	"bytes"
 	"io"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -80,13 +81,15 @@ func (p *page) heading(parts ...cell) {
 	p.out.WriteByte('\n')
 }
 
+var listMarker = regexp.MustCompile(`^(\d+\.|[a-z]\.|-) `)
+
 // paragraph writes text that has its own lines and indentation.
 func (p *page) paragraph(indent, text string) {
 	for line := range strings.SplitSeq(Lines(text), "\n") {
 		if body := strings.TrimSpace(line); body != "" {
 			margin := indent + line[:strings.Index(line, body)]
 			p.out.WriteString(margin)
-			p.wrap(plain, body, len(margin), len(margin)+len(gap))
+			p.wrap(plain, body, len(margin), len(margin)+len(listMarker.FindString(body)))
 		}
 		p.out.WriteByte('\n')
 	}

@@ -112,7 +112,7 @@ func order(steps []*tenonv1.Step) string {
 			names[i] = joined(" ", step.Package, step.Version)
 		}
 	}
-	return "Order: " + Line(text.List(names, "then", longestOrder)) + "."
+	return "Order: " + Line(text.List(names, "and then", longestOrder)) + "."
 }
 
 func unshown(count int) string {
@@ -179,7 +179,7 @@ func (p *page) explanation(e *entry) {
 	explanation := cmp.Or(e.Explanation.GetText(), e.Package+": "+e.Reason)
 	headline, rest, _ := strings.Cut(explanation, "\n")
 	p.blank()
-	p.wrap(e.status().color, Line(headline), 0, len(gap))
+	p.wrap(e.status().color, Line(headline), 0, 0)
 	p.out.WriteByte('\n')
 	if rest != "" {
 		p.paragraph("", rest)

@@ -1,0 +1,150 @@
+package render
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/structpb"
+	"pgregory.net/rapid"
+	kubeyaml "sigs.k8s.io/yaml"
+
+	"github.com/tenon-resolver/tenon/internal/decode"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+)
+
+const (
+	controls = "\x1b\a\r\x00\x7f\u009b\u0085\u202e\u2028"
+	markup   = `"]; evil [label=<b>\N&amp;\`
+	awkward  = "mark" + controls + markup
+)
+
+// filled returns m with awkward in every string, one item in every list, and
+// the given number in every enum.
+func filled[M proto.Message](m M, enum protoreflect.EnumNumber) M {
+	fill(m.ProtoReflect(), enum)
+	return m
+}
+
+func fill(m protoreflect.Message, enum protoreflect.EnumNumber) {
+	if value, ok := m.Interface().(*structpb.Value); ok {
+		value.Kind = &structpb.Value_StringValue{StringValue: awkward}
+		return
+	}
+	set := func(field protoreflect.FieldDescriptor, v protoreflect.Value) protoreflect.Value {
+		switch field.Kind() {
+		case protoreflect.StringKind:
+			return protoreflect.ValueOfString(awkward)
+		case protoreflect.EnumKind:
+			return protoreflect.ValueOfEnum(enum)
+		case protoreflect.MessageKind:
+			fill(v.Message(), enum)
+		}
+		return v
+	}
+	for i, fields := 0, m.Descriptor().Fields(); i < fields.Len(); i++ {
+		switch field := fields.Get(i); {
+		case field.IsMap():
+			entries := m.Mutable(field).Map()
+			entries.Set(protoreflect.ValueOfString(awkward).MapKey(), set(field.MapValue(), entries.NewValue()))
+		case field.IsList():
+			list := m.Mutable(field).List()
+			list.Append(set(field, list.NewElement()))
+		default:
+			m.Set(field, set(field, m.NewField(field)))
+		}
+	}
+}
+
+func TestNoControlCharacterGetsOut(t *testing.T) {
+	// The enums go one past the last state, as from a later server.
+	for enum := range protoreflect.EnumNumber(len(tenonv1.State_name) + 1) {
+		req, plan := filled(&tenonv1.ResolveRequest{}, enum), filled(&tenonv1.ResolveResponse{}, enum)
+		for name, write := range map[string]func(io.Writer) error{
+			"plan":     func(w io.Writer) error { return Plan(w, Style{}, req, plan) },
+			"wrapped":  func(w io.Writer) error { return Plan(w, Style{Width: 50}, req, plan) },
+			"dot":      func(w io.Writer) error { return Dot(w, req, plan) },
+			"json":     func(w io.Writer) error { return JSON(w, plan) },
+			"line":     func(w io.Writer) error { return JSONLine(w, plan) },
+			"yaml":     func(w io.Writer) error { return YAML(w, plan) },
+			"solution": func(w io.Writer) error { return Solution(w, Style{}, filled(&tenonv1.SolveResponse{}, enum)) },
+			"check":    func(w io.Writer) error { return Check(w, Style{}, filled(&tenonv1.CheckCatalogResponse{}, enum)) },
+			"catalogs": func(w io.Writer) error { return Catalogs(w, Style{}, filled(&tenonv1.ListCatalogsResponse{}, enum)) },
+			"packages": func(w io.Writer) error { return Packages(w, Style{}, filled(&tenonv1.ListPackagesResponse{}, enum)) },
+			"package":  func(w io.Writer) error { return Package(w, Style{}, filled(&tenonv1.GetPackageResponse{}, enum)) },
+			"batch":    func(w io.Writer) error { return BatchLine(w, filled(&tenonv1.ResolveBatchResponse{}, enum)) },
+		} {
+			var out strings.Builder
+			must(t, write(&out))
+			if got := out.String(); strings.ContainsAny(got, controls) || !strings.Contains(got, "mark") {
+				t.Errorf("%s, with enums at %d:\n%q", name, enum, got)
+			}
+		}
+	}
+}
+
+func TestDotLabelsAreOnlyText(t *testing.T) {
+	var out strings.Builder
+	must(t, Dot(&out, nil, filled(&tenonv1.ResolveResponse{}, 1)))
+	inertString := regexp.MustCompile(`"([^"\\<>&]|\\[\\n]|&(amp|lt|gt|quot);)*"`)
+	if rest := inertString.ReplaceAllString(out.String(), ""); !strings.Contains(out.String(), "evil") || strings.ContainsAny(rest, `"\<&`) || strings.Contains(rest, "evil") {
+		t.Errorf("text has become markup:\n%s", out.String())
+	}
+}
+
+func TestLine(t *testing.T) {
+	for in, want := range map[string]string{
+		"plain café ✓":   "plain café ✓",
+		"a\r\nb\tc\n":    "a b c",
+		"\x1b[2Jcleared": `\u001b[2Jcleared`,
+		"not \x9b UTF-8": "not \ufffd UTF-8",
+	} {
+		if got := Line(in); got != want {
+			t.Errorf("Line(%q) = %q, want %q", in, got, want)
+		}
+	}
+}
+
+// tenon reads YAML 1.2 and kubectl YAML 1.1, and each must get back what was written.
+func TestYAMLAndJSONReadBack(t *testing.T) {
+	pieces := []string{"yes", "No", "n", "null", "True", "~", "4.10", "1e3", "0x1f", "1:30", "2026-01-02", "<<", "=", "- ", ": ", " #", "a", "é", "😀", " ", "\n", "\t", "---", "'", `"`, `\`, "\ufeff", "\u00a0", "\u202e", controls}
+	word := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 4), func(parts []string) string { return strings.Join(parts, "") })
+	rapid.Check(t, func(t *rapid.T) {
+		m := &tenonv1.Cluster{Labels: rapid.MapOf(word, word).Draw(t, "labels"), Apis: rapid.SliceOf(word).Draw(t, "apis")}
+		canonical, _ := protojson.Marshal(m)
+		for _, write := range []func(io.Writer, proto.Message) error{YAML, JSON} {
+			var out bytes.Buffer
+			if err := write(&out, m); err != nil {
+				t.Fatal(err)
+			}
+			back := &tenonv1.Cluster{}
+			if err := decode.Message("out", out.Bytes(), back); err != nil || !proto.Equal(back, m) {
+				t.Fatalf("tenon reads %v, %v from:\n%s", back, err, &out)
+			}
+			if asKubectl, err := kubeyaml.YAMLToJSON(out.Bytes()); err != nil || !sameJSON(asKubectl, canonical) {
+				t.Fatalf("kubectl reads %s, %v from:\n%s", asKubectl, err, &out)
+			}
+		}
+	})
+}
+
+func sameJSON(a, b []byte) bool {
+	var x, y any
+	return json.Unmarshal(a, &x) == nil && json.Unmarshal(b, &y) == nil && reflect.DeepEqual(x, y)
+}
+
+func TestDocumentKeepsOrderAndDigits(t *testing.T) {
+	var out strings.Builder
+	must(t, Document(&out, []byte(`{"kind":"A","apiVersion":"v1","max":9223372036854775807,"e":[],"m":{},"z":null,"on":true}`)))
+	const want = "---\nkind: A\napiVersion: v1\nmax: 9223372036854775807\ne: []\nm: {}\nz: null\n\"on\": true\n"
+	if out.String() != want {
+		t.Errorf("got:\n%s\nwant:\n%s", out.String(), want)
+	}
+}
