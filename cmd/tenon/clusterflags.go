@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -18,17 +19,26 @@ import (
 // liveFlags say which live cluster to read.
 type liveFlags struct {
 	options cluster.Options
+	sources []string
 }
 
 func (l *liveFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&l.options.Kubeconfig, "kubeconfig", "", "read the live cluster of this kubeconfig `FILE`")
 	flags.StringVar(&l.options.Context, "context", "", "read the live cluster of this kubeconfig context `NAME`")
 	flags.StringVarP(&l.options.Namespace, "namespace", "n", "", "count as installed only what is in this `NAMESPACE` (default: all)")
-	flags.StringToStringVar(&l.options.Catalogs, "catalog-source", nil, "say which catalog an OLM CatalogSource is, as `SOURCE=NAME` (default: the one of its name)")
+	flags.StringSliceVar(&l.sources, "catalog-source", nil, "say which catalog an OLM CatalogSource is, as `SOURCE=NAME` (repeatable; default: the one of its name)")
 	flags.StringSliceVar(&l.options.IgnoreGroups, "ignore-group", nil, "go on without this API `GROUP` if its discovery fails (repeatable)")
 }
 
 func (l *liveFlags) read(cmd *cobra.Command) (*tenonv1.Cluster, error) {
+	l.options.Catalogs = map[string]string{}
+	for _, pair := range l.sources {
+		source, name, _ := strings.Cut(pair, "=")
+		if source == "" || name == "" {
+			return nil, fmt.Errorf("--catalog-source %q is not SOURCE=NAME", pair)
+		}
+		l.options.Catalogs[source] = name
+	}
 	ctx, done := showProgress(cmd.Context(), cmd.ErrOrStderr(), "reading the cluster")
 	defer done()
 	facts, err := cluster.Read(ctx, l.options)

@@ -37,7 +37,7 @@ func (r *requestFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&r.from, "from", "", "take the packages from this `CATALOG`")
 	flags.StringVar(&r.bundle, "bundle", "", "accept only the bundle of this `NAME`")
 	flags.StringSliceVar(&r.values, "values", nil, "configure the packages with a values `FILE` (repeatable; the last wins)")
-	flags.StringSliceVar(&r.sharedValues, "shared-values", nil, "the same for every install and dependency, less what its schema forbids (`FILE`)")
+	flags.StringSliceVar(&r.sharedValues, "shared-values", nil, "configure every install and dependency with a values `FILE`, less what its schema forbids (repeatable)")
 	flags.StringSliceVar(&r.intents, "intent", nil, "override how much a package, API group or API is needed, as `TARGET=INTENT`: required, recommended, optional or suggested (repeatable)")
 	r.dependencies.register(cmd, "dependencies", "", "the `MODE` for dependencies", "install", "check", "report")
 	flags.StringSliceVar(&r.prefer, "prefer", nil, "try this `PACKAGE` first for a dependency (repeatable)")

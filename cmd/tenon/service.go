@@ -39,7 +39,7 @@ type serviceFlags struct {
 }
 
 func (s *serviceFlags) register(flags *pflag.FlagSet) {
-	flags.DurationVar(&s.timeout, "timeout", 0, "give up on an answer after this long (default 10s a solve in process, 1m from a server)")
+	flags.DurationVar(&s.timeout, "timeout", 0, "give up on an answer after this long (default: 10s for a solve in process, 1m for a server, 6m for its check)")
 	s.catalogs.register(flags)
 	s.server.register(flags)
 }

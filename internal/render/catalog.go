@@ -98,34 +98,51 @@ func labelled(label, value string) string {
 
 func (p *page) bundle(b *tenonv1.Bundle) {
 	var rows [][]cell
-	row := func(label, value string) { rows = append(rows, []cell{{label, cyan}, {text: value}}) }
-	if b.Image != "" {
-		row("image", b.Image)
-	}
-	demands := slices.Clone(b.Constraints)
-	for _, property := range b.Properties {
-		switch {
-		case property.Type == "olm.gvk":
-			row("provides", subjectOf(property.Type, property.Value))
-		case property.Type == "olm.constraint" || property.Type == "tenon.constraint" || strings.HasSuffix(property.Type, ".required"):
-			demands = append(demands, &tenonv1.Constraint{Type: property.Type, Value: property.Value})
+	row := func(label, value string) {
+		if value != "" {
+			rows = append(rows, []cell{{label, cyan}, {text: value}})
 		}
 	}
-	for _, c := range demands {
-		row(strings.ToLower(cmp.Or(c.Intent, "required")), joined(" ", subjectOf(c.Type, c.Value), labelled("when", c.When)))
+	row("image", b.Image)
+	var demands []*tenonv1.Constraint
+	var others []string
+	for _, property := range b.Properties {
+		switch kind, value := property.Type, property.Value; kind {
+		case "olm.package":
+		case "olm.gvk":
+			row("provides", subjectOf(kind, value))
+		case "olm.package.required", "olm.gvk.required", "olm.label.required", "olm.constraint":
+			demands = append(demands, &tenonv1.Constraint{Type: kind, Value: value})
+		case "tenon.constraint":
+			inner := value.GetStructValue().GetFields()["value"]
+			demands = append(demands, &tenonv1.Constraint{Type: field(value, "type"), Value: inner, Intent: field(value, "intent"), When: field(value, "when")})
+		default:
+			others = append(others, kind)
+		}
 	}
-	p.heading(cell{"Bundle " + b.Name, bold})
-	p.table(gap, rows)
+	for _, c := range append(demands, b.Constraints...) {
+		intent := cmp.Or(c.Intent, field(c.Value, "intent"), "required")
+		row(strings.ToLower(intent), joined(" ", subjectOf(c.Type, c.Value), labelled("when", c.When)))
+	}
+	slices.Sort(others)
+	row("also has", strings.Join(slices.Compact(others), ", "))
+	if rows != nil {
+		p.heading(cell{"Bundle " + b.Name, bold})
+		p.table(gap, rows)
+	}
 }
 
 // subjectOf names the package or API of a property or constraint, or else spells it out.
 func subjectOf(kind string, value *structpb.Value) string {
-	field := func(name string) string { return value.GetStructValue().GetFields()[name].GetStringValue() }
 	switch kind {
 	case "olm.gvk", "olm.gvk.required":
-		return string(model.NewAPI(field("group"), field("version"), field("kind")))
+		return string(model.NewAPI(field(value, "group"), field(value, "version"), field(value, "kind")))
 	case "olm.package.required":
-		return joined(" ", field("packageName"), field("versionRange"))
+		return joined(" ", field(value, "packageName"), field(value, "versionRange"))
 	}
 	return kind + " " + compact(value)
+}
+
+func field(value *structpb.Value, name string) string {
+	return value.GetStructValue().GetFields()[name].GetStringValue()
 }
