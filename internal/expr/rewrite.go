@@ -13,7 +13,7 @@ const (
 	// How much dearer than a plain traversal it is to parse a value, and to
 	// compile or run a regular expression.
 	parseRate   = 8
-	patternRate = 200
+	patternRate = 64
 )
 
 // rewriter wraps nodes of a syntax tree in calls, in place.

@@ -21,7 +21,7 @@ const (
 	// RuleBytes bounds the text of a rule.
 	RuleBytes = 16 << 10
 	// patternSize bounds a regular expression, in compiled instructions.
-	patternSize = 1000
+	patternSize = 500
 	// messageBytes bounds what is repeated of an error from CEL.
 	messageBytes = 200
 )

@@ -70,13 +70,13 @@ func appendValue(out []byte, v *structpb.Value) []byte {
 func (b *Bundle) Proto() *tenonv1.Bundle {
 	out := &tenonv1.Bundle{Name: b.Name, Package: b.Package, Version: b.Version.text, Image: b.Image}
 	for _, p := range b.Properties {
-		out.Properties = append(out.Properties, &tenonv1.Property{Type: p.Type, Value: protoValue(p.Value)})
+		out.Properties = append(out.Properties, &tenonv1.Property{Type: p.Type, Value: typedValue(p.Type, p.Value)})
 	}
 	for _, raw := range b.RawConstraints {
 		if e, err := readEntry(raw); err == nil {
 			out.Constraints = append(out.Constraints, e.proto())
 		} else { // a message cannot hold it, but a property keeps it just as invalid
-			out.Properties = append(out.Properties, &tenonv1.Property{Type: typeConstraint, Value: protoValue(raw)})
+			out.Properties = append(out.Properties, &tenonv1.Property{Type: typeConstraint, Value: typedValue(typeConstraint, raw)})
 		}
 	}
 	return out
@@ -86,14 +86,25 @@ func (b *Bundle) Proto() *tenonv1.Bundle {
 func (c *Constraint) Proto() *tenonv1.Constraint { return c.written.proto() }
 
 func (e entry) proto() *tenonv1.Constraint {
-	return &tenonv1.Constraint{Type: e.typ, Value: protoValue(json.RawMessage(e.value)), Intent: e.intent, Message: e.message, When: e.when}
+	return &tenonv1.Constraint{Type: e.typ, Value: typedValue(e.typ, json.RawMessage(e.value)), Intent: e.intent, Message: e.message, When: e.when}
 }
 
-// protoValue converts canonical JSON.
-func protoValue(value json.RawMessage) *structpb.Value {
+// typedValue converts the value of a property or a constraint. Built-in types
+// read a number as text, so there one that a double would respell, such as 1.20,
+// becomes a string.
+func typedValue(typ string, value json.RawMessage) *structpb.Value {
 	if len(value) == 0 {
 		return structpb.NewNullValue()
 	}
+	if typ == typeConstraint {
+		f := readFields(value)
+		typ = f.text("type")
+	}
+	return protoValue(value, isReserved(typ) && typ != typeConfig)
+}
+
+// protoValue converts canonical JSON.
+func protoValue(value json.RawMessage, keepDigits bool) *structpb.Value {
 	switch value[0] {
 	case 'n':
 		return structpb.NewNullValue()
@@ -104,19 +115,19 @@ func protoValue(value json.RawMessage) *structpb.Value {
 	case '[':
 		list := &structpb.ListValue{}
 		for _, element := range elements(value) {
-			list.Values = append(list.Values, protoValue(element))
+			list.Values = append(list.Values, protoValue(element, keepDigits))
 		}
 		return structpb.NewListValue(list)
 	case '{':
 		members := readFields(value).members
 		fields := make(map[string]*structpb.Value, len(members))
 		for _, m := range members {
-			fields[unquote(m.key)] = protoValue(m.value)
+			fields[unquote(m.key)] = protoValue(m.value, keepDigits)
 		}
 		return structpb.NewStructValue(&structpb.Struct{Fields: fields})
 	}
 	number, err := json.Number(value).Float64()
-	if err != nil { // too large for a double
+	if err != nil || keepDigits && string(appendValue(nil, structpb.NewNumberValue(number))) != string(value) {
 		return structpb.NewStringValue(string(value))
 	}
 	return structpb.NewNumberValue(number)
