@@ -40,29 +40,47 @@ func isUnevaluated(e *jsonschema.ValidationError) bool {
 	return isFalse && (strings.HasSuffix(e.SchemaURL, "/unevaluatedProperties") || strings.HasSuffix(e.SchemaURL, "/unevaluatedItems"))
 }
 
-// branchLeaves explains a value that meets no branch of an anyOf or oneOf: by
-// its type if no branch takes that, or by the only branch that does.
+// branchLeaves explains a value that meets no branch of an anyOf or oneOf: by its
+// type if no branch takes that, or by the only branch that it can be meant for.
+// Failing that, it returns e with a group of leaves for each branch as its causes.
 func branchLeaves(e *jsonschema.ValidationError) []*jsonschema.ValidationError {
-	var branches [][]*jsonschema.ValidationError
+	depth := len(e.InstanceLocation)
+	var branches, tagged []*jsonschema.ValidationError
 	var types kind.Type
 	for _, cause := range e.Causes {
 		faults := leaves(cause)
-		if wrong, ok := faults[0].ErrorKind.(*kind.Type); ok && len(faults) == 1 && len(faults[0].InstanceLocation) == len(e.InstanceLocation) {
+		if wrong, ok := faults[0].ErrorKind.(*kind.Type); ok && len(faults) == 1 && len(faults[0].InstanceLocation) == depth {
 			types = kind.Type{Got: wrong.Got, Want: append(types.Want, wrong.Want...)}
-		} else {
-			branches = append(branches, faults)
+			continue
+		}
+		branch := &jsonschema.ValidationError{Causes: faults}
+		branches = append(branches, branch)
+		if !slices.ContainsFunc(faults, func(e *jsonschema.ValidationError) bool { return isWrongTag(e, depth) }) {
+			tagged = append(tagged, branch)
 		}
 	}
-	summary := &jsonschema.ValidationError{InstanceLocation: e.InstanceLocation, ErrorKind: e.ErrorKind}
+	summary := &jsonschema.ValidationError{InstanceLocation: e.InstanceLocation, ErrorKind: e.ErrorKind, Causes: branches}
 	switch {
 	case len(branches) == 1:
-		return branches[0]
+		return branches[0].Causes
+	case len(tagged) == 1:
+		return tagged[0].Causes
 	case len(branches) == 0 && len(types.Want) > 0:
 		summary.ErrorKind = &types
-	case len(branches) > 1:
-		summary.Causes = slices.Concat(branches...)
 	}
 	return []*jsonschema.ValidationError{summary}
+}
+
+// isWrongTag reports whether e is about a key that tells the branches of a map at
+// that depth apart, such as type: {const: s3}.
+func isWrongTag(e *jsonschema.ValidationError, depth int) bool {
+	switch k := e.ErrorKind.(type) {
+	case *kind.Const:
+		return len(e.InstanceLocation) == depth+1
+	case *kind.Enum:
+		return len(e.InstanceLocation) == depth+1 && len(k.Want) == 1
+	}
+	return false
 }
 
 // misnamed returns the key that an error of propertyNames is about. The location
@@ -151,21 +169,24 @@ func demand(e *jsonschema.ValidationError) string {
 
 // demandOfBranches tells of a summary that branchLeaves made.
 func demandOfBranches(e *jsonschema.ValidationError) string {
-	const faultsShown = 4
-	var faults []string
-	for _, cause := range e.Causes {
-		switch name, isName := misnamed(cause); {
-		case isName:
-			faults = append(faults, "no key may be named "+quote(name))
-		case len(cause.InstanceLocation) == len(e.InstanceLocation):
-			faults = append(faults, "it "+demand(cause))
-		default:
-			faults = append(faults, showPath(pointer(cause.InstanceLocation))+" "+demand(cause))
+	const faultsShown = 2
+	var branches []string
+	for _, branch := range e.Causes {
+		var faults []string
+		for _, fault := range branch.Causes {
+			switch name, isName := misnamed(fault); {
+			case isName:
+				faults = append(faults, "no key may be named "+quote(name))
+			case len(fault.InstanceLocation) == len(e.InstanceLocation):
+				faults = append(faults, "it "+demand(fault))
+			default:
+				faults = append(faults, showPath(pointer(fault.InstanceLocation))+" "+demand(fault))
+			}
 		}
+		slices.Sort(faults)
+		branches = append(branches, text.List(slices.Compact(faults), "and", faultsShown))
 	}
-	slices.Sort(faults)
-	list := text.List(slices.Compact(faults), "or", faultsShown)
-	return "must have one of the forms that the schema offers (" + text.Clip(list, 2*longestQuote) + ")"
+	return "must have one of the forms that the schema offers: " + text.Clip(strings.Join(slices.Compact(branches), "; or "), 2*longestQuote)
 }
 
 var typeNames = map[string]string{

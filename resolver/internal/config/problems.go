@@ -74,6 +74,9 @@ func (c checker) explain(doc *node, invalid *jsonschema.ValidationError, found m
 
 // nearestKey returns the valid key that is most like a forbidden one, or "".
 func (c checker) nearestKey(f forbidden) string {
+	if f.by.Properties[f.name] != nil { // the schema knows it, so it is no slip
+		return ""
+	}
 	valid := map[string]bool{}
 	seen := map[*jsonschema.Schema]bool{f.by: true}
 	for queue := []*jsonschema.Schema{f.by}; len(queue) > 0; queue = queue[1:] {
