@@ -24,3 +24,14 @@ generate:
 # Needs etcd, kube-apiserver and kustomize on PATH, and TENON_TESTDATA.
 e2e:
 	$(GO) test -tags e2e -count=1 $(TESTFLAGS) ./internal/e2e
+
+# The harness is a module of its own. docs/performance.md lists its BENCHFLAGS.
+.PHONY: bench bench-small
+
+bench:
+	$(GO) -C bench build -o ../bin/tenon-bench .
+	bin/tenon-bench $(BENCHFLAGS)
+
+bench-small:
+	$(GO) -C bench test $(TESTFLAGS) ./...
+	$(MAKE) bench BENCHFLAGS="-small $(BENCHFLAGS)"

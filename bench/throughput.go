@@ -1,0 +1,110 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tenon-resolver/tenon/bench/internal/measure"
+	"github.com/tenon-resolver/tenon/bench/internal/report"
+	"github.com/tenon-resolver/tenon/internal/seam"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+)
+
+// callers is how many calls are in flight: enough to keep the cores busy.
+const callers = 16
+
+// traffic is what one server did in all its trials.
+type traffic struct{ rates, latencies []measure.Sample }
+
+// throughput sends a request for each package in turn, to the real server and to
+// one that looks each response up, ready made.
+func (h *harness) throughput(ctx context.Context) error {
+	r, w, err := h.open(ctx, h.catalog)
+	if err != nil {
+		return err
+	}
+	requests := w.Single()
+	responses := map[string]*tenonv1.ResolveResponse{}
+	for _, req := range requests {
+		if responses[req.GetInstalls()[0].GetPackage()], err = r.Resolve(ctx, req); err != nil {
+			return err
+		}
+	}
+	lookUp := func(_ context.Context, req *tenonv1.ResolveRequest) (*tenonv1.ResolveResponse, error) {
+		return responses[req.GetInstalls()[0].GetPackage()], nil
+	}
+
+	var resolving, fixed traffic
+	trial := func(serverCtx context.Context, t *traffic) error {
+		return h.withServer(serverCtx, func(client tenonv1.ResolverServiceClient) error {
+			for _, req := range requests {
+				got, err := client.Resolve(ctx, req)
+				if err != nil {
+					return err
+				}
+				if want, _ := lookUp(ctx, req); !proto.Equal(got, want) {
+					return fmt.Errorf("%v: the response over gRPC is not the one in process", req)
+				}
+			}
+			return t.drive(ctx, client, requests, h.traffic)
+		})
+	}
+	// The servers take turns, so that a noisy spell hits both.
+	for range h.trials {
+		if err := trial(ctx, &resolving); err != nil {
+			return err
+		}
+		if err := trial(seam.WithResolve(ctx, lookUp), &fixed); err != nil {
+			return err
+		}
+	}
+
+	rate := report.Row{
+		Work: fmt.Sprintf("One-package requests over gRPC, %d at a time", callers), PeerName: "fixed responses",
+		Unit: report.PerSecond, Tenon: measure.Summarize(resolving.rates), Peer: measure.Summarize(fixed.rates),
+		Goal: report.Goal{Target: 0.5, Aim: 0.8},
+	}
+	rate.Ratio = report.Ratio(rate.Tenon, rate.Peer)
+	latency := report.Row{
+		Work: "Latency of those, wall time", PeerName: rate.PeerName,
+		Tenon: measure.Summarize(resolving.latencies), Peer: measure.Summarize(fixed.latencies),
+	}
+	latency.Ratio = report.Ratio(latency.Peer, latency.Tenon)
+	h.add(rate)
+	h.add(latency)
+	return nil
+}
+
+// drive runs one trial.
+func (t *traffic) drive(ctx context.Context, client tenonv1.ResolverServiceClient, requests []*tenonv1.ResolveRequest, length time.Duration) error {
+	var calls atomic.Int64
+	var latencies [callers][]measure.Sample
+	group, ctx := errgroup.WithContext(ctx)
+	meter, end := measure.Start(), time.Now().Add(length)
+	for i := range callers {
+		group.Go(func() error {
+			for {
+				req, began := requests[int(calls.Add(1))%len(requests)], time.Now()
+				_, err := client.Resolve(ctx, req)
+				latencies[i] = append(latencies[i], measure.Sample{Value: time.Since(began).Seconds()})
+				if err != nil || began.After(end) {
+					return err
+				}
+			}
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	rate := meter.Wall(int(calls.Load()))
+	rate.Value = 1 / rate.Value
+	t.rates = append(t.rates, rate)
+	t.latencies = append(t.latencies, slices.Concat(latencies[:]...)...)
+	return nil
+}
