@@ -88,13 +88,29 @@ func NewCluster(facts ClusterFacts) *Cluster {
 	return &Cluster{types.NewStringInterfaceMap(adapter, fields), [2]Release{facts.Kubernetes, facts.OpenShift}}
 }
 
-// Properties returns the properties variable, a list of n {type, value}. It
-// decodes a value only if a rule reads it, and is not safe for concurrent use.
-func Properties(n int, at func(i int) (typ string, value json.RawMessage)) Value {
-	properties, list := make([]property, n), make([]ref.Val, n)
-	for i := range properties {
-		properties[i].typ, properties[i].raw = at(i)
-		list[i] = &properties[i]
+// PropertyReader makes the properties variable of one bundle after another. A
+// value is decoded only if a rule reads it, and then once for all the bundles
+// that share its memory. The zero PropertyReader is ready; neither it nor its
+// results are safe for concurrent use.
+type PropertyReader struct{ seen map[*byte]*property }
+
+// keptProperties bounds the memory of a PropertyReader.
+const keptProperties = 256
+
+// Read returns a list of n {type, value}. No value may be empty.
+func (r *PropertyReader) Read(n int, at func(i int) (typ string, value json.RawMessage)) Value {
+	if r.seen == nil || len(r.seen) > keptProperties {
+		r.seen = map[*byte]*property{}
+	}
+	list := make([]ref.Val, n)
+	for i := range list {
+		typ, raw := at(i)
+		p := r.seen[&raw[0]]
+		if p == nil || p.typ != typ || len(p.raw) != len(raw) {
+			p = &property{typ: typ, raw: raw}
+			r.seen[&raw[0]] = p
+		}
+		list[i] = p
 	}
 	return Value{types.NewRefValList(adapter, list)}
 }

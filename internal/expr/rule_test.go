@@ -19,7 +19,7 @@ func testInput() Input {
 		apis[i] = fmt.Sprintf("group%d.example.io/v1/Kind", i)
 	}
 	return Input{
-		Properties: Properties(len(properties), func(i int) (string, json.RawMessage) { return properties[i][0], json.RawMessage(properties[i][1]) }),
+		Properties: new(PropertyReader).Read(len(properties), func(i int) (string, json.RawMessage) { return properties[i][0], json.RawMessage(properties[i][1]) }),
 		Value:      JSON(json.RawMessage(`{"least":3,"tags":{"c":1,"a":2,"b":3}}`)),
 		Bundle:     Bundle("kiln", "", "main"),
 		Cluster: NewCluster(ClusterFacts{

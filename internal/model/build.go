@@ -112,7 +112,7 @@ func (c *Catalog) addSchemas(specs []SchemaSpec, h *hasher) error {
 	c.schemas = make(map[string]json.RawMessage, len(specs))
 	h.number(len(specs))
 	for i, spec := range specs {
-		value, err := canonicalJSON(spec.Value)
+		value, err := new(canonicalizer).canonical(spec.Value)
 		switch earlier := c.schemas[spec.ID]; {
 		case err != nil:
 			return fmt.Errorf("%s: the schema %q: %w", spec.place(), clip(spec.ID), err)

@@ -18,30 +18,44 @@ type bundleReader struct {
 	seen map[uint64]*seenProperty
 
 	bundleHash, propertyHash hasher
-	provides                 []API // scratch
+	json                     canonicalizer
+	unshared                 meaning
+	provides                 []API // of the bundle being read
 	lastProvides             []API // of the bundle before, to share
 }
 
 type seenProperty struct {
-	raw json.RawMessage
+	raw    json.RawMessage
+	digest digest
 	meaning
 }
 
 var propertySeed = maphash.MakeSeed()
 
-// recall returns the meaning of p. It may use scratch to hold it.
-func (r *bundleReader) recall(p Property, scratch *meaning) *meaning {
-	if r.seen == nil || p.Type == typePackage {
-		*scratch = r.property(p, &r.propertyHash)
-		return scratch
+// recall returns the meaning of p, which lasts until the next call, and adds p
+// to the bundle's digest.
+func (r *bundleReader) recall(p Property) *meaning {
+	if r.seen == nil || p.Type == typePackage { // that one never recurs
+		r.unshared = r.property(p, &r.json)
+		r.unshared.addTo(&r.bundleHash)
+		return &r.unshared
 	}
 	key := maphash.Bytes(propertySeed, p.Value) + uint64(len(p.Type))
 	s := r.seen[key]
 	if s == nil || s.Type != p.Type || !bytes.Equal(s.raw, p.Value) {
-		s = &seenProperty{p.Value, r.property(p, &r.propertyHash)}
+		s = &seenProperty{raw: p.Value, meaning: r.property(p, &r.json)}
+		s.addTo(&r.propertyHash)
+		s.digest = r.propertyHash.sum()
 		r.seen[key] = s
 	}
+	r.bundleHash.bytes(s.digest[:])
 	return &s.meaning
+}
+
+func (m *meaning) addTo(h *hasher) {
+	h.text(m.Type)
+	h.bytes(m.Value)
+	h.flag(m.err == nil)
 }
 
 // read returns a bundle, and the digest of all that it says but where it stands.
@@ -93,11 +107,9 @@ func (r *bundleReader) readProperties(spec *BundleSpec, b *Bundle) (derived []*C
 	b.Properties = make([]Property, len(spec.Properties))
 	r.bundleHash.number(len(spec.Properties))
 	r.provides = r.provides[:0]
-	var scratch meaning
 	for i, p := range spec.Properties {
-		m := r.recall(p, &scratch)
+		m := r.recall(p)
 		b.Properties[i] = m.Property
-		r.bundleHash.bytes(m.digest[:])
 		if m.err != nil {
 			b.reject(spec, fmt.Errorf("property %s: %w", clip(m.Type), m.err))
 		}
@@ -126,8 +138,11 @@ func (r *bundleReader) readProperties(spec *BundleSpec, b *Bundle) (derived []*C
 		}
 	}
 	b.Labels, b.Suspicious = distinct(b.Labels), distinct(b.Suspicious)
-	slices.Sort(r.provides)
-	if provides := slices.Compact(r.provides); len(provides) > 0 {
+	if !slices.Equal(r.provides, r.lastProvides) {
+		slices.Sort(r.provides)
+		r.provides = slices.Compact(r.provides)
+	}
+	if provides := r.provides; len(provides) > 0 {
 		if !slices.Equal(provides, r.lastProvides) {
 			r.lastProvides = slices.Clip(slices.Clone(provides))
 		}
@@ -152,11 +167,9 @@ func (b *Bundle) identify(m *meaning) error {
 
 func (r *bundleReader) readConstraints(spec *BundleSpec, b *Bundle) {
 	r.bundleHash.number(len(spec.Constraints))
-	var scratch meaning
 	for i, raw := range spec.Constraints {
-		m := r.recall(Property{typeConstraint, raw}, &scratch)
+		m := r.recall(Property{typeConstraint, raw})
 		b.RawConstraints = append(b.RawConstraints, m.Value)
-		r.bundleHash.bytes(m.digest[:])
 		if m.err != nil {
 			b.reject(spec, fmt.Errorf("constraints[%d]: %w", i, m.err))
 		} else {

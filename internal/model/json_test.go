@@ -3,9 +3,12 @@ package model
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"strings"
 	"testing"
 )
+
+func canonicalJSON(raw []byte) (json.RawMessage, error) { return new(canonicalizer).canonical(raw) }
 
 func TestCanonicalJSON(t *testing.T) {
 	for written, want := range map[string]string{
@@ -29,9 +32,15 @@ func TestCanonicalJSON(t *testing.T) {
 
 func FuzzCanonicalJSON(f *testing.F) {
 	f.Add([]byte(`{"b":[1e9,true,"\\\"",{"":null}], "a\u00e9":"\ud800", "b":-0}`))
+	for _, s := range []string{" ", "[1,]", "[1 2]", `{"a"}`, `{"a":1,}`, `{1:1}`, `"\x"`, `"a\`, "\"\n\"", "01", "1 1", "nul", "[", "1\x00"} {
+		f.Add([]byte(s))
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		got, err := canonicalJSON(data)
-		if err != nil || len(data) == 0 {
+		if len(data) == 0 || errors.Is(err, errTooDeep) {
+			return
+		}
+		if same(t, "valid", err == nil, json.Valid(data)); err != nil {
 			return
 		}
 		decode := func(data []byte) (value any) {

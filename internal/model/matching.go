@@ -126,7 +126,7 @@ func (c *Catalog) match(ctx context.Context, t *Target) *matched {
 }
 
 func (c *Catalog) scan(ctx context.Context, t *Target) *matched {
-	found, packages := &matched{}, c.narrow(t)
+	found, packages, reader := &matched{}, c.narrow(t), &expr.PropertyReader{}
 	budget := int64(matchCostBase + matchCostPerBundle*c.bundleCount)
 	for tier := range len(Package{}.tiers) {
 		for _, p := range packages {
@@ -135,7 +135,7 @@ func (c *Catalog) scan(ctx context.Context, t *Target) *matched {
 				if err := ctx.Err(); err != nil {
 					return &matched{err: err}
 				}
-				m := match{bundle: b}
+				m := match{bundle: b, reader: reader}
 				if m.of(t) {
 					found.bundles = append(found.bundles, b)
 				}

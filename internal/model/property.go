@@ -25,7 +25,6 @@ const (
 // meaning is what a property says. Bundles with equal properties share one.
 type meaning struct {
 	Property // in canonical JSON
-	digest   digest
 	err      error
 
 	packageName string
@@ -40,16 +39,12 @@ type meaning struct {
 }
 
 // property interprets a property.
-func (in *interpreter) property(p Property, h *hasher) (m meaning) {
+func (in *interpreter) property(p Property, c *canonicalizer) (m meaning) {
 	m.Type = p.Type
-	m.Value, m.err = canonicalJSON(p.Value)
+	m.Value, m.err = c.canonical(p.Value)
 	if m.Type == typeMaxOpenShift && leadingDigits(string(m.Value[:1])) > 0 {
 		m.Value = quote(string(m.Value)) // as a double, 4.10 would turn into 4.1
 	}
-	h.text(m.Type)
-	h.bytes(m.Value)
-	h.flag(m.err == nil)
-	m.digest = h.sum()
 	if m.err == nil {
 		m.err = in.interpret(&m)
 	}

@@ -115,6 +115,7 @@ func (t *Target) Matches(b *Bundle) bool {
 // match is the matching of one bundle against one target.
 type match struct {
 	bundle     *Bundle
+	reader     *expr.PropertyReader
 	properties *expr.Value // built on first use
 	cost       int64
 	tooCostly  bool
@@ -146,7 +147,10 @@ func (m *match) evaluate(t *Target) bool {
 		return false
 	}
 	if m.properties == nil {
-		m.properties = new(m.bundle.celProperties())
+		if m.reader == nil {
+			m.reader = &expr.PropertyReader{}
+		}
+		m.properties = new(m.bundle.celProperties(m.reader))
 	}
 	matches, cost, err := t.rule.Eval(expr.Input{Properties: *m.properties, Value: t.value})
 	m.cost += cost
@@ -156,7 +160,7 @@ func (m *match) evaluate(t *Target) bool {
 
 // celProperties returns what a rule sees of b. That has an olm.package property
 // even where b does not, so that one rule serves every kind of bundle.
-func (b *Bundle) celProperties() expr.Value {
+func (b *Bundle) celProperties(reader *expr.PropertyReader) expr.Value {
 	properties := b.Properties
 	if !slices.ContainsFunc(properties, func(p Property) bool { return p.Type == typePackage }) {
 		members := []member{{quote("packageName"), quote(b.Package)}}
@@ -165,7 +169,7 @@ func (b *Bundle) celProperties() expr.Value {
 		}
 		properties = append(slices.Clip(properties), Property{typePackage, appendObject(nil, members)})
 	}
-	return expr.Properties(len(properties), func(i int) (string, json.RawMessage) { return properties[i].Type, properties[i].Value })
+	return reader.Read(len(properties), func(i int) (string, json.RawMessage) { return properties[i].Type, properties[i].Value })
 }
 
 // MetBy reports whether some served API meets t with no bundle behind it.

@@ -3,9 +3,8 @@ package model
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
-
-	"github.com/blang/semver/v4"
 )
 
 // Version is a semantic version. The zero Version is that of an unversioned
@@ -16,16 +15,48 @@ type Version struct {
 	core       [3]uint64
 }
 
-// ParseVersion reads a semantic version, which may have a "v" prefix.
+// ParseVersion reads a semantic version, which may have a "v" prefix. It
+// accepts what blang/semver does, which a fuzz test checks, without allocating.
 func ParseVersion(s string) (Version, error) {
-	bare := strings.TrimPrefix(s, "v")
-	parsed, err := semver.Parse(bare)
-	if err != nil {
+	v := Version{text: strings.TrimPrefix(s, "v")}
+	numbers, build, hasBuild := strings.Cut(v.text, "+")
+	numbers, prerelease, hasPrerelease := strings.Cut(numbers, "-")
+	v.prerelease = prerelease
+	ok := strings.Count(numbers, ".") == len(v.core)-1 &&
+		(!hasPrerelease || validIdentifiers(prerelease, true)) && (!hasBuild || validIdentifiers(build, false))
+	for i := 0; ok && i < len(v.core); i++ {
+		var number string
+		number, numbers, _ = strings.Cut(numbers, ".")
+		v.core[i], ok = versionNumber(number)
+	}
+	if !ok {
 		return Version{}, fmt.Errorf("%q is not a semantic version, such as 1.2.0 or 1.2.0-rc.1", clip(s))
 	}
-	release, _, _ := strings.Cut(bare, "+")
-	_, prerelease, _ := strings.Cut(release, "-")
-	return Version{bare, prerelease, [3]uint64{parsed.Major, parsed.Minor, parsed.Patch}}, nil
+	return v, nil
+}
+
+func versionNumber(s string) (uint64, bool) {
+	n, err := strconv.ParseUint(s, 10, 64)
+	return n, err == nil && (s[0] != '0' || s == "0")
+}
+
+// validIdentifiers checks build metadata or a prerelease. The numbers of a
+// prerelease are ordered, and so have one spelling.
+func validIdentifiers(list string, ordered bool) bool {
+	foreign := func(r rune) bool {
+		return r != '-' && (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z')
+	}
+	for part := range strings.SplitSeq(list, ".") {
+		if part == "" || strings.ContainsFunc(part, foreign) {
+			return false
+		}
+		if ordered && leadingDigits(part) == len(part) {
+			if _, ok := versionNumber(part); !ok {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // String returns v without a "v" prefix. It is empty for the zero Version.

@@ -88,6 +88,8 @@ func FuzzVersion(f *testing.F) {
 	f.Fuzz(func(t *testing.T, a, b string) {
 		v, errV := ParseVersion(a)
 		w, errW := ParseVersion(b)
+		_, theirErr := semver.Parse(strings.TrimPrefix(a, "v"))
+		same(t, "valid", errV == nil, theirErr == nil)
 		if errV == nil && errW == nil {
 			same(t, "order", v.Compare(w), semver.MustParse(v.String()).Compare(semver.MustParse(w.String())))
 		}
