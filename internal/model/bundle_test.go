@@ -114,6 +114,7 @@ func TestSuspiciousProperties(t *testing.T) {
 		"olm.maxOpenshiftVersion": "did you mean olm.maxOpenShiftVersion?", "tenon.cluster {}": "put it in constraints",
 		`olm.package.required {"packageName":"a","versionRnage":"1.x"}`: "did you mean versionRange?",
 		`olm.package.required {"packageName":"a","version":"1.x"}`:      "did you mean versionRange?",
+		`olm.manifests.optional {"file":["a.yaml"]}`:                    "did you mean files?",
 
 		`olm.package {}`: "", "olm.gvk " + gvk("A"): "", `olm.label {"label":"a"}`: "", "olm.deprecated": "", "olm.bundle.object": "",
 		"olm.csv.metadata": "", "olm.substitutesFor": "", "olm.gvk.provided": "", "olm.channel": "", "acme.constraint": "", "a": "",

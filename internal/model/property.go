@@ -74,6 +74,7 @@ func (in *interpreter) interpret(m *meaning) (err error) {
 		m.derived, err = in.csvConstraints(m.Value)
 	case typeOptional:
 		m.optional, err = readOptionalManifests(m.Value)
+		m.suspicion = misspeltKey(m.Property, "files", "manifests")
 	case typeConfig:
 		m.config, err = readConfig(m.Value)
 	case typeConstraint:
@@ -99,8 +100,14 @@ func (in *interpreter) propertyConstraint(m *meaning, t *builtinType) error {
 		return nil
 	}
 	m.declared = c
-	f := readFields(m.Value)
-	known := t.allKeys()
+	m.suspicion = misspeltKey(m.Property, t.allKeys()...)
+	return nil
+}
+
+// misspeltKey returns a warning if a key of p's value that is ignored is nearly
+// a known one that is missing, or else "".
+func misspeltKey(p Property, known ...string) string {
+	f := readFields(p.Value)
 	missing := slices.DeleteFunc(slices.Clone(known), func(key string) bool { return f.raw(key) != nil })
 	for _, key := range f.strangers(known) {
 		near := text.Nearest(key, slices.Values(missing))
@@ -108,11 +115,10 @@ func (in *interpreter) propertyConstraint(m *meaning, t *builtinType) error {
 			near = missing[i]
 		}
 		if near != "" {
-			m.suspicion = fmt.Sprintf("the property %s has the key %q, which is ignored (did you mean %s?)", m.Type, key, near)
-			break
+			return fmt.Sprintf("the property %s has the key %q, which is ignored (did you mean %s?)", p.Type, key, near)
 		}
 	}
-	return nil
+	return ""
 }
 
 // csvConstraints derives constraints from an olm.csv.metadata property.
