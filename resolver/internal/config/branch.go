@@ -79,7 +79,7 @@ func (f finder) narrow(branches []*jsonschema.Schema, verdicts []verdict, at pos
 		case !f.accepts(branches[i], rest):
 		case len(v.forbidden) == 0:
 			meets = append(meets, v)
-		case allShared(v.forbidden):
+		case f.allShared(v.forbidden):
 			ifPruned = append(ifPruned, v)
 		default:
 			ifCorrected = append(ifCorrected, v)
@@ -94,9 +94,9 @@ func (f finder) narrow(branches []*jsonschema.Schema, verdicts []verdict, at pos
 }
 
 // allShared reports whether only shared layers set the keys.
-func allShared(keys map[string]forbidden) bool {
+func (f finder) allShared(keys map[string]forbidden) bool {
 	for _, k := range keys {
-		if slices.ContainsFunc(k.setters(), func(n *node) bool { return n.from.role != roleShared }) {
+		if !f.spend(len(k.in.parts)/bytesPerStep) || slices.ContainsFunc(k.setters(), func(n *node) bool { return n.from.role != roleShared }) {
 			return false
 		}
 	}

@@ -184,6 +184,8 @@ func TestLimits(t *testing.T) {
 		"validating":            {doubling("anyOf"), request(nil)},
 		"pruning":               {doubling("allOf"), request([]*tenonv1.ConfigLayer{deep})},
 		"doubling by the value": {`{"schema": {"$dynamicAnchor": "n", "properties": {"a": {"$ref": "#"}}, "patternProperties": {"a": {"$dynamicRef": "#n"}}}}`, request(nil, deep)},
+		"a slow pattern":        {`{"schema": {"additionalProperties": {"pattern": "(a*){1000}b"}}}`, request(nil, layer("mine", object{"a": strings.Repeat("a", 100_000)}))},
+		"a long rule":           {"", request([]*tenonv1.ConfigLayer{{Name: "platform", When: strings.Repeat("true && ", 1<<15) + "true"}})},
 		"long paths":            {"", request(nil, layer("mine", object{strings.Repeat("k", 1<<20): wide}))},
 		"many packages":         {"", fleet},
 	} {
@@ -192,9 +194,26 @@ func TestLimits(t *testing.T) {
 		}
 	}
 
-	huge := kiln(toJSON(object{"schema": object{"allOf": slices.Repeat([]any{true}, 20_000)}}))
-	if got := configure(t, huge, request(nil)).Problems; len(got) != 1 || !strings.Contains(got[0], "the limit of 20000 subschemas") {
-		t.Errorf("a huge schema: got %q", got)
+	var refs, ids []any
+	for i := range 2500 {
+		refs = append(refs, object{"$ref": fmt.Sprint("#/kept/", i)})
+		ids = append(ids, object{"$id": fmt.Sprint(i)})
+	}
+	for _, c := range []struct {
+		schema object
+		limit  string
+	}{
+		{object{"allOf": slices.Repeat([]any{true}, 20_000)}, "20000 subschemas"},
+		{object{"$ref": "#/default", "default": object{"allOf": slices.Repeat([]any{true}, 20_000)}}, "20000 subschemas"},
+		{object{"allOf": refs, "kept": slices.Repeat([]any{true}, len(refs))}, "5000000"},
+		{object{"allOf": ids}, "5000000"},
+		{object{"properties": object{strings.Repeat("k", 4096): true}}, "4096 bytes"},
+		{object{"pattern": strings.Repeat("a{1000}", 600)}, "1000000 instructions"},
+	} {
+		got := configure(t, kiln(toJSON(object{"schema": c.schema})), request(nil)).Problems
+		if len(got) != 1 || !strings.Contains(got[0], "the limit of "+c.limit) {
+			t.Errorf("got %q, want the limit of %s", got, c.limit)
+		}
 	}
 	got := configure(t, kiln(`{"schema": {"additionalProperties": false}}`), request(nil, layer("mine", wide))).Problems
 	if len(got) != 21 || got[20] != "There are 300 problems in all." || !slices.IsSorted(got) {

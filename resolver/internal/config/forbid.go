@@ -124,8 +124,10 @@ func (f finder) apply(s *jsonschema.Schema, at position) (v verdict) {
 	f.applyBranches(&v, s, at)
 
 	for name := range at.fields {
-		subs := appendFieldSchemas(nil, s, name)
-		f.spend(len(s.PatternProperties) * (1 + len(name)/bytesPerStep))
+		if f.err != nil {
+			break
+		}
+		subs := f.appendFieldSchemas(nil, s, name)
 		if len(subs) > 0 {
 			v.keys = append(v.keys, name)
 		}

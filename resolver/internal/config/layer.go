@@ -41,7 +41,8 @@ type layer struct {
 	size     int64 // roughly the bytes that it adds to a response, for each package
 }
 
-// newLayer checks a layer. Its error starts with the name of the faulty field.
+// newLayer checks all of a layer but its rule. Its error starts with the name of
+// the faulty field.
 func newLayer(spec *tenonv1.ConfigLayer, role role) (*layer, error) {
 	l := &layer{
 		layerID:  layerID{spec.GetKind(), spec.GetName()},
@@ -73,13 +74,6 @@ func newLayer(spec *tenonv1.ConfigLayer, role role) (*layer, error) {
 		if list == "" || l.listKeys[list] == "" {
 			return nil, fmt.Errorf("listKeys[%s]: it takes the name of a list and the field that identifies its items", quote(list))
 		}
-	}
-	if spec.GetWhen() != "" {
-		rule, err := model.CompileLayerRule(spec.GetWhen())
-		if err != nil {
-			return nil, fmt.Errorf("when: %w", err)
-		}
-		l.when = rule
 	}
 	if err := l.readValues(spec.GetValues()); err != nil {
 		return nil, fmt.Errorf("values: %w", err)

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -25,10 +24,13 @@ type linker struct {
 	catalog   func(id string) json.RawMessage
 	sources   []*source
 	resources map[string]*resource // by URL
-	count     int                  // of subschemas
+
+	// What the limits count.
+	subschemas, ids, inStrays, patternSize int
 
 	reached []place // the subschemas that can apply, in a fixed order
 	seen    map[string]bool
+	strays  []place // the stray subschemas that a reference points at
 	// dynamic holds where a $dynamicRef may lead, by its anchor, and under ""
 	// where a $recursiveRef may.
 	dynamic map[string][]place
@@ -47,12 +49,14 @@ func (l *linker) link(raw json.RawMessage) error {
 	}
 	l.reach(root.place)
 	for i := 0; i < len(l.reached); i++ {
-		if i == maxSubschemas {
-			return fmt.Errorf("it has more than the limit of %d subschemas", maxSubschemas)
-		}
 		if err := l.visit(l.reached[i]); err != nil {
 			return err
 		}
+	}
+	const checkCost = 50 // of checking a subschema against its draft, in scans of one
+	if rescans := l.ids + len(l.strays); l.subschemas*rescans+l.inStrays*checkCost > maxRescanned {
+		return fmt.Errorf("with %d ids and $ref targets outside its draft's keywords, compiling its %d subschemas would pass the limit of %d steps",
+			rescans, l.subschemas, maxRescanned)
 	}
 	return nil
 }
@@ -65,7 +69,7 @@ func (l *linker) reach(p place) {
 }
 
 func (l *linker) visit(p place) error {
-	if err := checkPatterns(p); err != nil {
+	if err := l.checkPatterns(p); err != nil {
 		return err
 	}
 	in := p.resource()
@@ -86,27 +90,15 @@ func (l *linker) visit(p place) error {
 			return err
 		}
 	}
-	return p.subschemas(false, func(sub place) error {
-		l.reach(sub)
+	return p.subschemas(func(sub place, k keyword) error {
+		if k.applies {
+			l.reach(sub)
+		}
 		return nil
 	})
 }
 
 func (r *resource) isRecursive() bool { return r.object()["$recursiveAnchor"] == true }
-
-// checkPatterns finds the first regular expression of p that Go cannot read.
-func checkPatterns(p place) error {
-	patterns := sortedKeys(p.step("patternProperties").object())
-	if pattern, ok := p.text("pattern"); ok {
-		patterns = append(patterns, pattern)
-	}
-	for _, pattern := range patterns {
-		if _, err := regexp.Compile(pattern); err != nil {
-			return fmt.Errorf("the pattern at %s is not in RE2 syntax: %s", p, showText(err.Error()))
-		}
-	}
-	return nil
-}
 
 // rewrite makes the reference under keyword, if p has one, absolute.
 func (l *linker) rewrite(p place, keyword string, in *resource) error {
@@ -127,6 +119,16 @@ func (l *linker) rewrite(p place, keyword string, in *resource) error {
 		l.missing[name] = append(l.missing[name], showText(name+fragment))
 		p.object()[keyword] = anythingURL
 		return nil
+	}
+	if _, indexed := target.source.stray[target.pointer]; !indexed {
+		if err := l.index(target, target.resource(), 1, true); err != nil {
+			return err
+		}
+	}
+	if size := target.source.stray[target.pointer]; size > 0 {
+		target.source.stray[target.pointer] = 0 // the compiler finds it once
+		l.strays = append(l.strays, target)
+		l.inStrays += size
 	}
 	l.reach(target)
 	if entered := target.resource(); entered != in && entered.isRecursive() && entered.pointer != target.pointer {

@@ -46,7 +46,7 @@ func (c checker) explain(doc *node, invalid *jsonschema.ValidationError, found m
 			break
 		}
 		f := found[path]
-		problem := fmt.Sprintf("%s %s, which the schema does not allow", subject(f.setters(), "set"), showPath(path))
+		problem := notAllowed(f.key, path)
 		if nearest := c.nearestKey(f); nearest != "" {
 			problem += "; the nearest valid key is " + quote(nearest)
 		}
@@ -58,7 +58,7 @@ func (c checker) explain(doc *node, invalid *jsonschema.ValidationError, found m
 	}
 	var others []string
 	for _, leaf := range leaves(invalid) {
-		others = append(others, describe(doc, leaf)...)
+		others = append(others, c.describe(doc, leaf)...)
 	}
 	slices.Sort(others)
 	others = slices.Compact(others)
@@ -118,15 +118,18 @@ func subject(values []*node, verb string) string {
 }
 
 // describe puts one of the validator's errors in sentences.
-func describe(doc *node, e *jsonschema.ValidationError) []string {
+func (c checker) describe(doc *node, e *jsonschema.ValidationError) []string {
 	if name, ok := misnamed(e); ok {
 		return []string{fmt.Sprintf("The schema does not allow a key named %s.", quote(name))}
 	}
 	n, path := doc.at(e.InstanceLocation), pointer(e.InstanceLocation)
 	var sentences []string
+	affordable := func() bool { return c.spend(1 + len(n.parts)) }
 	missing := func(names []string, why string) {
 		for _, name := range names {
-			sentences = append(sentences, absence(key{n, name}, showPath(child(path, name)), why))
+			if affordable() {
+				sentences = append(sentences, absence(key{n, name}, showPath(child(path, name)), why))
+			}
 		}
 	}
 	switch k := e.ErrorKind.(type) {
@@ -138,15 +141,24 @@ func describe(doc *node, e *jsonschema.ValidationError) []string {
 		missing(k.Missing, " with "+showPath(child(path, k.Prop)))
 	case *kind.AdditionalProperties:
 		for _, name := range k.Properties {
-			sentences = append(sentences, fmt.Sprintf("%s %s, which the schema does not allow.", subject(key{n, name}.setters(), "set"), showPath(child(path, name))))
+			if affordable() {
+				sentences = append(sentences, notAllowed(key{n, name}, child(path, name))+".")
+			}
 		}
 	default:
+		if !affordable() {
+			return nil
+		}
 		if path == "" {
 			return []string{fmt.Sprintf("The values from %s %s.", cmp.Or(layerNames(n.sources()), "no layer"), demand(e))}
 		}
 		sentences = append(sentences, fmt.Sprintf("%s %s, which %s.", subject(n.sources(), "set"), showPath(path), demand(e)))
 	}
 	return sentences
+}
+
+func notAllowed(k key, path string) string {
+	return fmt.Sprintf("%s %s, which the schema does not allow", subject(k.setters(), "set"), showPath(path))
 }
 
 // absence tells of a required key that is missing, at path.

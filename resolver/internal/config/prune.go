@@ -34,6 +34,9 @@ func (d *document) fit(b *budget, s *schema) []string {
 		found := finder{checker: c, whole: true}.find(d.merged)
 		clear(doomed)
 		for _, f := range found {
+			if !b.spend(len(f.in.parts) / bytesPerStep) {
+				return nil
+			}
 			for _, in := range f.setters() {
 				if in.from.role == roleShared {
 					doomed[key{in, f.name}] = true

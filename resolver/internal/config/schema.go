@@ -65,6 +65,7 @@ func compileSchema(raw json.RawMessage, catalog func(id string) json.RawMessage)
 func newCompiler() *jsonschema.Compiler {
 	c := jsonschema.NewCompiler()
 	c.UseLoader(nil)
+	c.UseRegexpEngine(parsePattern)
 	c.DefaultDraft(jsonschema.Draft2020)
 	return c
 }
@@ -78,7 +79,7 @@ func (l *linker) diagnose() error {
 	for _, source := range l.sources {
 		places = append(places, source.resources[""].place)
 	}
-	for _, p := range append(places, l.reached...) {
+	for _, p := range append(places, l.strays...) {
 		dialect := p.resource().dialect
 		meta, err := c.Compile(dialect)
 		if err != nil {
@@ -176,13 +177,13 @@ func asSchema(keyword any) *jsonschema.Schema {
 }
 
 // appendFieldSchemas appends what the keywords of s itself apply to a key's value.
-func appendFieldSchemas(subs []*jsonschema.Schema, s *jsonschema.Schema, name string) []*jsonschema.Schema {
+func (c checker) appendFieldSchemas(subs []*jsonschema.Schema, s *jsonschema.Schema, name string) []*jsonschema.Schema {
 	before := len(subs)
 	if sub := s.Properties[name]; sub != nil {
 		subs = append(subs, sub)
 	}
-	for pattern, sub := range s.PatternProperties {
-		if pattern.MatchString(name) {
+	for re, sub := range s.PatternProperties {
+		if c.spend(matchSteps(re, name)) && re.MatchString(name) {
 			subs = append(subs, sub)
 		}
 	}

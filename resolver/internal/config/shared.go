@@ -30,11 +30,15 @@ func Compile(req *tenonv1.ResolveRequest) (*Shared, error) {
 
 	s := &Shared{own: map[*tenonv1.ConfigLayer]*layer{}}
 	var size int64
+	var rules ruleSet
 	shared := map[layerID]int{}
 	for i, spec := range req.GetSharedConfig() {
 		l, err := newLayer(spec, roleShared)
 		if err != nil {
 			return nil, fmt.Errorf("sharedConfig[%d].%w", i, err)
+		}
+		if l.when, err = rules.compile(spec.GetWhen()); err != nil {
+			return nil, fmt.Errorf("sharedConfig[%d].when: %w", i, err)
 		}
 		if first, ok := shared[l.layerID]; ok {
 			return nil, fmt.Errorf("sharedConfig[%d].name: the layer %s is also sharedConfig[%d]", i, l.layerID, first)
@@ -66,6 +70,28 @@ func Compile(req *tenonv1.ResolveRequest) (*Shared, error) {
 		}
 	}
 	return s, nil
+}
+
+// ruleSet compiles each of a request's rules once.
+type ruleSet struct {
+	compiled map[string]*model.LayerRule
+	bytes    int
+}
+
+// compile returns nil for an empty rule.
+func (r *ruleSet) compile(text string) (*model.LayerRule, error) {
+	if rule := r.compiled[text]; rule != nil || text == "" {
+		return rule, nil
+	}
+	if r.bytes += valueBytes + len(text); r.bytes > maxRuleBytes {
+		return nil, errTooManyRules
+	}
+	rule, err := model.CompileLayerRule(text)
+	if r.compiled == nil {
+		r.compiled = map[string]*model.LayerRule{}
+	}
+	r.compiled[text] = rule
+	return rule, err
 }
 
 // mostReached counts the packages named in req that a shared layer may reach.

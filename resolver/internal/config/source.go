@@ -34,6 +34,9 @@ type source struct {
 	url       string // what the validator knows it by
 	root      any
 	resources map[string]*resource // by JSON pointer
+	// stray has the pointer of each subschema. For one that stands where its draft
+	// expects none, it counts the subschemas within; for any other it has 0.
+	stray map[string]int
 }
 
 // place is a value in a source.
@@ -89,25 +92,46 @@ func (p place) resource() *resource {
 	}
 }
 
-// subschemas calls visit for the objects under p that may be schemas: those that
-// apply to a value, and with stored, also those kept for a $ref to point at.
-func (p place) subschemas(stored bool, visit func(place) error) error {
-	for _, keyword := range sortedKeys(p.object()) {
-		named := false
-		switch keyword {
+// keyword describes a keyword that holds subschemas.
+type keyword struct {
+	since   int  // the first draft that has it; 0 if none does
+	named   bool // it holds a map of them
+	applies bool // they apply to a value, and are not just kept for a $ref
+}
+
+var keywords = map[string]keyword{
+	"$defs":                 {since: 2019, named: true},
+	"additionalItems":       {since: 4, applies: true},
+	"additionalProperties":  {since: 4, applies: true},
+	"allOf":                 {since: 4, applies: true},
+	"anyOf":                 {since: 4, applies: true},
+	"contains":              {since: 6, applies: true},
+	"definitions":           {since: 4, named: true},
+	"dependencies":          {since: 4, named: true, applies: true},
+	"dependentSchemas":      {since: 2019, named: true, applies: true},
+	"else":                  {since: 7, applies: true},
+	"if":                    {since: 7, applies: true},
+	"items":                 {since: 4, applies: true},
+	"not":                   {since: 4, applies: true},
+	"oneOf":                 {since: 4, applies: true},
+	"patternProperties":     {since: 4, named: true, applies: true},
+	"prefixItems":           {since: 2020, applies: true},
+	"properties":            {since: 4, named: true, applies: true},
+	"propertyNames":         {since: 6, applies: true},
+	"then":                  {since: 7, applies: true},
+	"unevaluatedItems":      {since: 2019, applies: true},
+	"unevaluatedProperties": {since: 2019, applies: true},
+}
+
+// subschemas visits what may be a schema under p, even under an unknown keyword.
+func (p place) subschemas(visit func(place, keyword) error) error {
+	for _, name := range sortedKeys(p.object()) {
+		switch name {
 		case "const", "default", "enum", "examples":
 			continue
-		case "properties", "patternProperties", "dependencies", "dependentSchemas":
-			named = true
-		case "additionalItems", "additionalProperties", "allOf", "anyOf", "contains", "else", "if", "items",
-			"not", "oneOf", "prefixItems", "propertyNames", "then", "unevaluatedItems", "unevaluatedProperties":
-		default:
-			if !stored {
-				continue
-			}
-			named = keyword == "$defs" || keyword == "definitions"
 		}
-		if err := p.step(keyword).members(named, visit); err != nil {
+		k := keywords[name]
+		if err := p.step(name).members(k.named, func(sub place) error { return visit(sub, k) }); err != nil {
 			return err
 		}
 	}
@@ -140,21 +164,28 @@ func (p place) members(named bool, visit func(place) error) error {
 
 // load reads a document, and indexes its ids and anchors.
 func (l *linker) load(id string, base *url.URL, raw json.RawMessage) (*resource, error) {
-	s := &source{id: id, url: fmt.Sprintf("tenon://source/%d/", len(l.sources)), resources: map[string]*resource{}}
+	s := &source{id: id, url: fmt.Sprintf("tenon://source/%d/", len(l.sources)), resources: map[string]*resource{}, stray: map[string]int{}}
 	if err := json.Unmarshal(raw, &s.root); err != nil {
 		return nil, fmt.Errorf("%s is not valid JSON, or holds a number that is too large", place{source: s})
 	}
 	l.sources = append(l.sources, s)
-	if err := l.index(place{s, "", s.root}, &resource{base: base, dialect: defaultDialect}, 1); err != nil {
+	if err := l.index(place{s, "", s.root}, &resource{base: base, dialect: defaultDialect}, 1, false); err != nil {
 		return nil, err
 	}
 	l.resources[base.String()] = s.resources[""]
 	return s.resources[""], nil
 }
 
-func (l *linker) index(p place, in *resource, depth int) error {
-	switch l.count++; {
-	case l.count > maxSubschemas:
+func (l *linker) index(p place, in *resource, depth int, stray bool) error {
+	if _, indexed := p.source.stray[p.pointer]; indexed {
+		return nil
+	}
+	p.source.stray[p.pointer] = 0
+	if before := l.subschemas; stray {
+		defer func() { p.source.stray[p.pointer] = l.subschemas - before }()
+	}
+	switch l.subschemas++; {
+	case l.subschemas > maxSubschemas:
 		return fmt.Errorf("it has more than the limit of %d subschemas", maxSubschemas)
 	case depth > limits.Nesting:
 		return fmt.Errorf("it is nested deeper than the limit of %d levels", limits.Nesting)
@@ -181,6 +212,7 @@ func (l *linker) index(p place, in *resource, depth int) error {
 		}
 		in = &resource{p, base, dialect, map[string]place{}}
 		p.source.resources[p.pointer] = in
+		l.ids++
 		if l.resources[base.String()] == nil {
 			l.resources[base.String()] = in
 		}
@@ -192,7 +224,9 @@ func (l *linker) index(p place, in *resource, depth int) error {
 			in.anchors[name] = p
 		}
 	}
-	return p.subschemas(true, func(sub place) error { return l.index(sub, in, depth+1) })
+	return p.subschemas(func(sub place, k keyword) error {
+		return l.index(sub, in, depth+1, stray || k.since == 0 || k.since > draftOf(dialect))
+	})
 }
 
 // id returns the URL that a schema gives itself, and the fragment of that.

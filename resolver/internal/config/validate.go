@@ -51,7 +51,7 @@ func (c checker) pay(s *jsonschema.Schema, n *node, open []*jsonschema.Schema) {
 	}
 	var buffer [4]*jsonschema.Schema
 	for name, field := range n.fields {
-		for _, sub := range appendFieldSchemas(buffer[:0], s, name) {
+		for _, sub := range c.appendFieldSchemas(buffer[:0], s, name) {
 			c.pay(sub, field, nil)
 		}
 		if s.Properties[name] == nil {
@@ -60,7 +60,7 @@ func (c checker) pay(s *jsonschema.Schema, n *node, open []*jsonschema.Schema) {
 		if s.PropertyNames != nil {
 			c.pay(s.PropertyNames, newScalar(name, n.from), nil)
 		}
-		if !c.spend(len(s.PatternProperties) * (1 + len(name)/bytesPerStep)) {
+		if c.err != nil {
 			return
 		}
 	}
@@ -80,8 +80,12 @@ const bytesPerStep = 16
 // steps is the work of the keywords of s that have no subschemas.
 func steps(s *jsonschema.Schema, n *node, open []*jsonschema.Schema) int {
 	small := len(open) + len(n.fields) + len(n.items) + len(s.Required) + len(s.Dependencies) + len(s.DependentRequired)
-	if text, ok := n.plain.(string); ok && (s.Pattern != nil || s.Format != nil || s.MinLength != nil || s.MaxLength != nil) {
+	text, _ := n.plain.(string)
+	if s.Format != nil || s.MinLength != nil || s.MaxLength != nil {
 		small += len(text)
+	}
+	if s.Pattern != nil {
+		small += bytesPerStep * matchSteps(s.Pattern, text)
 	}
 	if s.Enum != nil {
 		small += len(s.Enum.Values)
