@@ -64,3 +64,11 @@ func newestFirst(a, b *Bundle) int {
 	}
 	return strings.Compare(a.Name, b.Name)
 }
+
+// Label names b for people: "kiln 1.0.0", or "kiln" if it has no version.
+func (b *Bundle) Label() string {
+	if b.Version.IsZero() {
+		return b.Package
+	}
+	return b.Package + " " + b.Version.text
+}

@@ -15,7 +15,7 @@ type Cluster struct {
 	given                 *tenonv1.Cluster
 	kubernetes, openShift Version // zero if not given
 	apis, unbacked        *apiSet
-	added                 []API // by With
+	added, left           []API // by With and Leaving
 
 	variable *expr.Cluster // built on first use
 	verdicts map[*expr.Rule]verdict
@@ -66,7 +66,9 @@ func (c *Cluster) Serves(api API) bool {
 }
 
 // Unbacked reports whether api is in cluster.unbackedApis.
-func (c *Cluster) Unbacked(api API) bool { return c.unbacked.covered(api) }
+func (c *Cluster) Unbacked(api API) bool {
+	return c.unbacked.covered(api) || slices.ContainsFunc(c.left, api.Covers)
+}
 
 // With returns the cluster once it also serves apis. It is cheap, and returns c
 // itself unless c knows its APIs.
@@ -76,6 +78,16 @@ func (c *Cluster) With(apis []API) *Cluster {
 	}
 	next := *c
 	next.added, next.variable, next.verdicts = slices.Concat(c.added, apis), nil, nil
+	return &next
+}
+
+// Leaving returns the cluster once apis are left with no controller behind them.
+func (c *Cluster) Leaving(apis []API) *Cluster {
+	if !c.KnowsAPIs() || len(apis) == 0 {
+		return c
+	}
+	next := *c
+	next.left, next.variable, next.verdicts = slices.Concat(c.left, apis), nil, nil
 	return &next
 }
 
@@ -99,7 +111,7 @@ func (c *Cluster) celVariable() *expr.Cluster {
 			OpenShift:    expr.Release{Given: c.given.GetOpenshiftVersion(), Plain: c.openShift.text},
 			Labels:       c.given.GetLabels(),
 			APIs:         c.apis.sortedWith(c.added),
-			UnbackedAPIs: c.unbacked.sortedWith(nil),
+			UnbackedAPIs: c.unbacked.sortedWith(c.left),
 		})
 	}
 	return c.variable
@@ -150,10 +162,10 @@ func (s *apiSet) covered(api API) bool {
 
 // sortedWith returns the set and more, sorted, each once.
 func (s *apiSet) sortedWith(more []API) []string {
-	if s == nil {
-		return nil
+	var all []string
+	if s != nil {
+		all = slices.Clone(s.list)
 	}
-	all := slices.Clone(s.list)
 	for _, api := range more {
 		all = append(all, string(api))
 	}

@@ -3,6 +3,7 @@ package model
 import (
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"github.com/tenon-resolver/tenon/internal/expr"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
@@ -56,6 +57,13 @@ func (c *Constraint) Applies(cluster *Cluster) (bool, error) {
 		return true, err
 	}
 	return holds || err != nil, nil
+}
+
+// ReadsAPIs reports whether a rule of c may look at cluster.apis or
+// cluster.unbackedApis, which a hop can change.
+func (c *Constraint) ReadsAPIs() bool {
+	const both = "pis"
+	return strings.Contains(c.written.when, both) || c.Kind == Fits && strings.Contains(c.written.value, both)
 }
 
 // Misfit returns, for a constraint of kind Fits, "" if the cluster fits, or else

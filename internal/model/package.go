@@ -17,6 +17,7 @@ type Package struct {
 	Provides     []API
 	Targets      []*Target // of its Requires and Excludes constraints
 	ResourceAPIs []API     // of resources that are not exempt, and of nativeAPIs
+	ReadsAPIs    bool      // a rule may look at the cluster's APIs
 
 	byName map[string]*Bundle
 	// preferred is Bundles in a dependency's order. tiers splits it into those of
@@ -75,6 +76,7 @@ func (p *Package) summarize() {
 			p.Provides, last = append(p.Provides, b.Provides...), b.Provides
 		}
 		for _, c := range b.Constraints {
+			p.ReadsAPIs = p.ReadsAPIs || c.ReadsAPIs()
 			if c.Target != nil {
 				p.Targets = append(p.Targets, c.Target)
 			} else if c.API != "" {
@@ -90,4 +92,11 @@ func (p *Package) summarize() {
 	p.Provides = slices.Sorted(slices.Values(distinct(p.Provides)))
 	p.ResourceAPIs = slices.Sorted(slices.Values(distinct(p.ResourceAPIs)))
 	p.Targets = slices.Clone(distinct(p.Targets))
+}
+
+// Summarize returns what a package would say of b, were that its only bundle.
+func Summarize(b *Bundle) *Package {
+	p := &Package{Name: b.Package, Bundles: []*Bundle{b}}
+	p.summarize()
+	return p
 }

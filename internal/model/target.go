@@ -105,6 +105,11 @@ func compoundTarget(form targetForm, members []*Target) *Target {
 	return t.keyed(keys...)
 }
 
+// Equal reports whether t and other, of which either may be nil, match alike.
+func (t *Target) Equal(other *Target) bool {
+	return t == other || t != nil && other != nil && t.key == other.key
+}
+
 // Matches reports whether b matches. A rule that cannot be evaluated, or costs
 // too much, does not match.
 func (t *Target) Matches(b *Bundle) bool {

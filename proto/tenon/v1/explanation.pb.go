@@ -29,7 +29,8 @@ const (
 	Minimality_MINIMALITY_UNSPECIFIED Minimality = 0
 	// Without any one fact, the rest do not rule the request out.
 	Minimality_MINIMALITY_MINIMAL Minimality = 1
-	// The budget of solver calls ran out first; some facts may be idle.
+	// The budget of solver calls ran out first. Some facts may be idle, and of
+	// more than 1,000 only those of the package itself are given.
 	Minimality_MINIMALITY_NOT_MINIMAL Minimality = 2
 )
 
@@ -249,7 +250,10 @@ type Fact struct {
 	// The bundles on its other side.
 	Others []*BundleRef `protobuf:"bytes,7,rep,name=others,proto3" json:"others,omitempty"`
 	// The reason of an exclusion or a miss, as in a package's `reason`.
-	Reason        string `protobuf:"bytes,8,opt,name=reason,proto3" json:"reason,omitempty"`
+	Reason string `protobuf:"bytes,8,opt,name=reason,proto3" json:"reason,omitempty"`
+	// Packages with a bundle that meets `constraint` but is not among `others`,
+	// such as one that is installed in another version. `text` says why.
+	Withheld      []string `protobuf:"bytes,9,rep,name=withheld,proto3" json:"withheld,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -338,6 +342,13 @@ func (x *Fact) GetReason() string {
 		return x.Reason
 	}
 	return ""
+}
+
+func (x *Fact) GetWithheld() []string {
+	if x != nil {
+		return x.Withheld
+	}
+	return nil
 }
 
 // Names a bundle.
@@ -499,7 +510,7 @@ const file_tenon_v1_explanation_proto_rawDesc = "" +
 	"\x05fixes\x18\x03 \x03(\v2\r.tenon.v1.FixR\x05fixes\x124\n" +
 	"\n" +
 	"minimality\x18\x04 \x01(\x0e2\x14.tenon.v1.MinimalityR\n" +
-	"minimality\"\x83\x02\n" +
+	"minimality\"\x9f\x02\n" +
 	"\x04Fact\x12&\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x12.tenon.v1.FactKindR\x04kind\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x18\n" +
@@ -510,7 +521,8 @@ const file_tenon_v1_explanation_proto_rawDesc = "" +
 	"constraint\x12\x10\n" +
 	"\x03api\x18\x06 \x01(\tR\x03api\x12+\n" +
 	"\x06others\x18\a \x03(\v2\x13.tenon.v1.BundleRefR\x06others\x12\x16\n" +
-	"\x06reason\x18\b \x01(\tR\x06reason\"W\n" +
+	"\x06reason\x18\b \x01(\tR\x06reason\x12\x1a\n" +
+	"\bwithheld\x18\t \x03(\tR\bwithheld\"W\n" +
 	"\tBundleRef\x12\x18\n" +
 	"\apackage\x18\x01 \x01(\tR\apackage\x12\x16\n" +
 	"\x06bundle\x18\x02 \x01(\tR\x06bundle\x12\x18\n" +

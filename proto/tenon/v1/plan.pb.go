@@ -759,8 +759,9 @@ type PackageStatus struct {
 	Conditions []*Condition `protobuf:"bytes,10,rep,name=conditions,proto3" json:"conditions,omitempty"`
 	// The resources of its bundle that are left out.
 	Skipped []*Resource `protobuf:"bytes,11,rep,name=skipped,proto3" json:"skipped,omitempty"`
-	// What its bundle needs and does not get. For a blocked install, each
-	// requirement of its most preferred candidate that cannot be met.
+	// What its bundle needs and does not get. For an install that is blocked or
+	// held back, also each requirement of its most preferred candidate that cannot
+	// be met.
 	Unsatisfied []*Unsatisfied `protobuf:"bytes,12,rep,name=unsatisfied,proto3" json:"unsatisfied,omitempty"`
 	// Set whenever `reason` is.
 	Explanation *Explanation `protobuf:"bytes,13,opt,name=explanation,proto3" json:"explanation,omitempty"`
