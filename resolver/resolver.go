@@ -8,16 +8,11 @@ import (
 	"fmt"
 	"time"
 
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
-
 	"github.com/tenon-resolver/tenon/catalog"
 	"github.com/tenon-resolver/tenon/internal/limits"
 	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/resolver/internal/request"
 )
-
-// inlineName is the catalog that a request's own bundles make.
-const inlineName = "inline"
 
 // Options configures a Resolver. The zero value gives the defaults.
 type Options struct {
@@ -42,8 +37,8 @@ func New(catalogs []*catalog.Catalog, opts Options) (*Resolver, error) {
 		if c == nil {
 			return nil, fmt.Errorf("catalog %d is nil", i)
 		}
-		if c.Name() == inlineName {
-			return nil, fmt.Errorf("the catalog name %q is kept for a request's own bundles", inlineName)
+		if c.Name() == request.Inline {
+			return nil, fmt.Errorf("the catalog name %q is kept for a request's own bundles", request.Inline)
 		}
 		if _, err := r.catalog(c.Name()); err == nil {
 			return nil, fmt.Errorf("two catalogs are named %q", c.Name())
@@ -55,12 +50,5 @@ func New(catalogs []*catalog.Catalog, opts Options) (*Resolver, error) {
 
 // catalog returns the catalog of that name, or a NotFound error.
 func (r *Resolver) catalog(name string) (*model.Catalog, error) {
-	names := make([]string, 0, len(r.catalogs))
-	for _, c := range r.catalogs {
-		if c.Name() == name {
-			return c, nil
-		}
-		names = append(names, c.Name())
-	}
-	return nil, status.Errorf(codes.NotFound, "no catalog is named %q; there are %q", name, names)
+	return request.Served(r.catalogs, name)
 }

@@ -1,0 +1,112 @@
+package explain
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/text"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/plan"
+	"github.com/tenon-resolver/tenon/resolver/internal/request"
+	"github.com/tenon-resolver/tenon/resolver/internal/solve"
+)
+
+// describe words a fix: what to do, and what the plan then does that it did not.
+func (f *fixer) describe(changes []change, tried *plan.Plan) string {
+	var names []string
+	for _, c := range changes {
+		if c.install != nil {
+			names = append(names, f.asked(c.install))
+		} else {
+			names = append(names, c.name)
+		}
+	}
+	list := text.List(names, "and", mostNamed)
+	action := map[remedy]string{
+		skipResource: "Make resources of " + list + " optional",
+		alsoAsk:      "Also ask for " + list,
+		retarget:     "Ask for " + list,
+		doWithout:    "Make " + list + " optional",
+		drop:         "Do not ask for " + list,
+		remove:       "Remove " + list,
+	}[changes[0].remedy]
+	effect := f.effect(changes, tried)
+	switch changes[0].remedy {
+	case skipResource:
+		effect += " without them"
+	case doWithout:
+		effect += ", though what needs it may not work"
+	default:
+	}
+	return action + ": " + effect + "."
+}
+
+// asked names an install by what sets it apart from the one that it replaces.
+func (f *fixer) asked(i *tenonv1.Install) string {
+	old := f.Plan.Request.Install(i.Package)
+	if old == nil {
+		old = new(request.Install)
+	}
+	name := cmp.Or(i.Bundle, strings.TrimSpace(i.Package+" "+i.VersionRange))
+	switch {
+	case i.Catalog != old.Catalog:
+		return name + " from catalog " + i.Catalog
+	case i.Channel != old.Channel && i.Channel != "":
+		return name + " from channel " + i.Channel
+	case i.Channel != old.Channel:
+		return name + " with no channel"
+	case old.Pinned() && i.Bundle == "" && i.VersionRange == "":
+		return "any version of " + name
+	default:
+		return name
+	}
+}
+
+// effect names the package and those that the failure is about, and counts the rest.
+func (f *fixer) effect(changes []change, tried *plan.Plan) string {
+	name, bystanders := f.slot.Package, 0
+	involved := func(b *model.Bundle) bool {
+		return slices.ContainsFunc(changes, func(c change) bool { return c.name == b.Package }) ||
+			slices.ContainsFunc(f.core, func(id solve.Fact) bool { t := f.hop.Facts[id].Target; return t != nil && t.Matches(b) })
+	}
+	var upgrades, installs []string
+	for _, now := range tried.End().Installed {
+		b, was := now.Bundle, f.Plan.End().Find(now.Bundle.Package)
+		switch {
+		case b.Package == name || now.Hop == 0 || was != nil && was.Bundle == b:
+		case tried.Today().Find(b.Package) != nil:
+			upgrades = append(upgrades, b.Package+" to "+version(b))
+		case involved(b):
+			installs = append(installs, b.Label())
+		default:
+			bystanders++
+		}
+	}
+	var own string
+	switch now := tried.End().Find(name); {
+	case now == nil:
+		own = "removes " + name
+	case now.Hop == 0:
+		own = "keeps " + now.Bundle.Label()
+	case tried.Today().Find(name) != nil:
+		upgrades = slices.Insert(upgrades, 0, name+" to "+version(now.Bundle))
+	default:
+		installs = slices.Insert(installs, 0, now.Bundle.Label())
+	}
+	if bystanders > 0 {
+		installs = append(installs[:min(len(installs), mostNamed)], text.Count(bystanders+max(len(installs)-mostNamed, 0), "other package"))
+	}
+	var clauses []string
+	if len(upgrades) > 0 {
+		clauses = append(clauses, "upgrades "+text.List(upgrades, "and", mostNamed))
+	}
+	if len(installs) > 0 {
+		clauses = append(clauses, "installs "+text.List(installs, "and", mostNamed+1))
+	}
+	if own != "" {
+		clauses = append(clauses, own)
+	}
+	return strings.Join(clauses, ", and ")
+}

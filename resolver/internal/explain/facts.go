@@ -1,0 +1,98 @@
+package explain
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tenon-resolver/tenon/internal/text"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/rules"
+)
+
+// facts returns the core as data. Where the solver had no part, the story's
+// summary is the one fact.
+func (c *failure) facts(ctx context.Context, s *story) []*tenonv1.Fact {
+	if c.goal == 0 {
+		f := &tenonv1.Fact{Kind: tenonv1.FactKind_FACT_KIND_NOT_FOUND, Package: c.slot.Package, Reason: c.Status.Reason, Text: s.summary()}
+		if veto := c.slot.Veto; veto != nil && c.slot.Choices.Miss == "" && c.Fate.Blocked {
+			f.Kind, f.Package, f.Bundles, f.Reason = excluded, veto.Bundle.Package, []string{veto.Bundle.Name}, veto.Reason
+		}
+		return []*tenonv1.Fact{f}
+	}
+	facts := make([]*tenonv1.Fact, len(c.core))
+	for i, id := range c.core {
+		facts[i] = c.fact(ctx, &c.hop.Facts[id])
+	}
+	return facts
+}
+
+func (c *failure) fact(ctx context.Context, f *rules.Fact) *tenonv1.Fact {
+	out := &tenonv1.Fact{Kind: f.Kind, Text: c.sentence(ctx, f), Reason: f.Reason, Bundles: make([]string, len(f.Vars))}
+	if f.Slot != nil {
+		out.Package = f.Slot.Package
+	}
+	for i, v := range f.Vars {
+		out.Bundles[i] = c.hop.Nodes[v].Bundle.Name
+	}
+	refs := make([]tenonv1.BundleRef, len(f.Others))
+	for i, v := range f.Others {
+		n := &c.hop.Nodes[v]
+		refs[i].Package, refs[i].Bundle = n.Bundle.Package, n.Bundle.Name
+		if n.Bundle.Catalog != nil {
+			refs[i].Catalog = n.Bundle.Catalog.Name()
+		}
+		out.Others = append(out.Others, &refs[i])
+	}
+	if f.Constraint != nil {
+		out.Constraint, out.Api = f.Constraint.Proto(), string(f.Constraint.API)
+	}
+	if f.Target != nil {
+		out.Api = string(f.Target.API)
+	}
+	if f.Kind == sharedAPI {
+		out.Api = string(f.APIs[0])
+	}
+	if f.Kind == requires {
+		for _, w := range c.findWithheld(ctx, f.Target, f.Slot, f.Others) {
+			out.Withheld = append(out.Withheld, w.name)
+		}
+	}
+	return out
+}
+
+// sentence states a fact by itself.
+func (q *inquiry) sentence(ctx context.Context, f *rules.Fact) string {
+	if f.Kind == sharedAPI {
+		var names []string
+		for _, versions := range q.byPackage(f.Others) {
+			names = append(names, span(q.bundles(versions)))
+		}
+		return "Only one of " + text.List(names, "and", 2*mostNamed) + " may provide " + apis(f.APIs) + "."
+	}
+	subject := span(q.bundles(f.Vars))
+	switch f.Kind {
+	case requested:
+		return subject + " is wanted."
+	case installed:
+		there := f.Slot.Installed
+		state := there.Bundle.Label() + " is installed"
+		if there.Hop > 0 {
+			state += " by an earlier hop"
+		}
+		if moves := slices.DeleteFunc(slices.Clone(f.Vars), q.hop.Stays); len(moves) > 0 {
+			return state + ", and one hop leads only to " + versions(q.bundles(moves)) + "."
+		}
+		return state + ", and stays."
+	case removed:
+		return subject + " is to be removed."
+	case picked:
+		return subject + " was picked for an earlier install."
+	case excluded:
+		return subject + " " + fault(f)
+	}
+	lack := ""
+	if f.Kind == requires && len(f.Others) == 0 {
+		lack = q.lack(ctx, f)
+	}
+	return withMessage(subject+" "+f.Constraint.Text+lack, f.Constraint)
+}

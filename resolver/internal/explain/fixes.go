@@ -1,0 +1,212 @@
+package explain
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/plan"
+)
+
+const (
+	mostFixes = 3
+	// mostAlone is how many changes of one kind are tried by themselves.
+	mostAlone = 4
+	// mostRounds is how often a fix that clears one obstacle grows to clear the next.
+	mostRounds = 4
+)
+
+// fixer tries changes, each by planning again.
+type fixer struct {
+	*failure
+	budget *int
+	found  []found
+}
+
+type found struct {
+	remedy remedy
+	fix    *tenonv1.Fix
+}
+
+// fixes returns the changes that work. With an error, it returns those found so far.
+func (c *failure) fixes(ctx context.Context, budget *int) ([]*tenonv1.Fix, error) {
+	if *budget <= 0 {
+		return nil, nil
+	}
+	f := &fixer{failure: c, budget: budget}
+	changes := c.propose(ctx)
+	var err error
+	// Doing without what an author requires is offered only where there is room.
+	for _, remedy := range []remedy{skipResource, alsoAsk, retarget, drop, remove, doWithout} {
+		if err = f.tryAll(ctx, ofKind(changes, remedy)); err != nil {
+			break
+		}
+	}
+	// Each kind that works is shown before a second fix of one kind is.
+	var firsts, others []found
+	for i, one := range f.found {
+		if i == 0 || f.found[i-1].remedy != one.remedy && one.remedy != doWithout {
+			firsts = append(firsts, one)
+		} else {
+			others = append(others, one)
+		}
+	}
+	best := append(firsts, others...)
+	best = best[:min(len(best), mostFixes)]
+	slices.SortStableFunc(best, func(a, b found) int { return cmp.Compare(a.remedy, b.remedy) })
+	var fixes []*tenonv1.Fix
+	for _, one := range best {
+		fixes = append(fixes, one.fix)
+	}
+	return fixes, err
+}
+
+func ofKind(changes []change, kind remedy) []change {
+	return slices.DeleteFunc(slices.Clone(changes), func(c change) bool { return c.remedy != kind })
+}
+
+// tryAll tries changes of one kind alone, and if none works, together.
+func (f *fixer) tryAll(ctx context.Context, changes []change) error {
+	kinds := len(slices.CompactFunc(slices.Clone(f.found), func(a, b found) bool { return a.remedy == b.remedy }))
+	if len(changes) == 0 || kinds >= mostFixes || changes[0].remedy == doWithout && len(f.found) >= mostFixes {
+		return nil
+	}
+	before := len(f.found)
+	var failed *plan.Plan
+	for _, c := range changes[:min(len(changes), mostAlone)] {
+		if len(f.found) > before && len(f.found) >= mostFixes {
+			break
+		}
+		if slices.ContainsFunc(f.found[before:], func(one found) bool { return c.remedy == alsoAsk && one.fix.Installs[0].Package == c.name }) {
+			continue
+		}
+		var err error
+		if failed, err = f.try(ctx, []change{c}); err != nil {
+			return err
+		}
+	}
+	if len(f.found) > before || changes[0].remedy == retarget {
+		return nil
+	}
+
+	var together []change
+	for round := 0; round < mostRounds; round++ {
+		size := len(together)
+		for _, c := range changes {
+			if !slices.ContainsFunc(together, func(other change) bool { return other.name == c.name }) {
+				together = append(together, c)
+			}
+		}
+		if len(together) == size {
+			return nil
+		}
+		var err error
+		if len(together) > 1 {
+			failed, err = f.try(ctx, together)
+		}
+		if failed == nil || err != nil {
+			return err
+		}
+		if changes, err = f.next(ctx, failed, together); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// next returns more changes of the kind that was tried, for what stands in the way after them.
+func (f *fixer) next(ctx context.Context, tried *plan.Plan, changes []change) ([]change, error) {
+	name, kind := f.slot.Package, changes[0].remedy
+	for _, c := range changes {
+		if !c.api && (kind == alsoAsk || kind == remove) && tried.Fate(c.name).Blocked {
+			name = c.name
+			break
+		}
+	}
+	fate := tried.Fate(name)
+	if fate.Hop == nil || *f.budget <= 0 {
+		return nil, nil
+	}
+	cases, err := openCases(ctx, []Trouble{{tried, fate, &tenonv1.PackageStatus{Package: name}}})
+	if err != nil {
+		return nil, err
+	}
+	if minimal, err := cases[0].findCore(ctx, f.budget); !minimal {
+		return nil, err
+	}
+	return slices.DeleteFunc(ofKind(cases[0].propose(ctx), kind), func(c change) bool { return c.name == f.slot.Package && kind != doWithout }), nil
+}
+
+// try plans with changes, and keeps them as a fix if they work. Otherwise it
+// returns the plan that they led to, if the budget allowed one.
+func (f *fixer) try(ctx context.Context, changes []change) (*plan.Plan, error) {
+	if *f.budget <= 0 {
+		return nil, nil
+	}
+	fix := f.assemble(changes)
+	r, err := f.Plan.Request.With(fix)
+	if err != nil {
+		return nil, err
+	}
+	tried, err := plan.Make(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	*f.budget -= tried.Solves
+	if !f.helps(tried) || f.harms(tried) {
+		return tried, nil
+	}
+	fix.Description = f.describe(changes, tried)
+	f.found = append(f.found, found{changes[0].remedy, fix})
+	return nil, nil
+}
+
+func (f *fixer) assemble(changes []change) *tenonv1.Fix {
+	fix := new(tenonv1.Fix)
+	for _, c := range changes {
+		switch c.remedy {
+		case alsoAsk, retarget:
+			fix.Installs = append(fix.Installs, c.install)
+		case skipResource, doWithout:
+			override := &tenonv1.IntentOverride{Package: c.name, Intent: tenonv1.Intent_INTENT_OPTIONAL}
+			if c.api {
+				override.Package, override.Api = "", c.name
+			}
+			fix.Intents = append(fix.Intents, override)
+		case remove:
+			fix.Removes = append(fix.Removes, c.name)
+			fallthrough
+		case drop:
+			if f.Plan.Request.Install(c.name) != nil {
+				fix.Drop = append(fix.Drop, c.name)
+			}
+		}
+	}
+	return fix
+}
+
+// helps reports whether the package is no longer blocked, or gets further.
+func (f *fixer) helps(tried *plan.Plan) bool {
+	name := f.slot.Package
+	if blocked := tried.Fate(name).Blocked; blocked || f.Fate.Blocked {
+		return !blocked
+	}
+	was, now := f.Plan.End().Find(name).Bundle, tried.End().Find(name).Bundle
+	channel := f.slot.Choices.Channel
+	if i := channel.Index(now.Name); i >= 0 && channel.Index(was.Name) >= 0 {
+		return channel.Newer(i, was)
+	}
+	return now.Version.Compare(was.Version) > 0
+}
+
+// harms reports whether anything is blocked that was not before.
+func (f *fixer) harms(tried *plan.Plan) bool {
+	newlyBlocked := func(name string) bool { return tried.Fate(name).Blocked && !f.Plan.Fate(name).Blocked }
+	for _, install := range tried.Request.Installs {
+		if newlyBlocked(install.Package) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(tried.Request.Removes, newlyBlocked)
+}

@@ -1,0 +1,105 @@
+package plan
+
+import "slices"
+
+// edge says that the step later waits for the step earlier.
+type edge struct{ later, earlier int }
+
+// graph holds, for each step, the steps that it waits for.
+type graph [][]int
+
+func (g graph) with(edges []edge) graph {
+	next := make(graph, len(g))
+	for i := range g {
+		next[i] = slices.Clip(g[i])
+	}
+	for _, e := range edges {
+		next[e.later] = append(next[e.later], e.earlier)
+	}
+	return next
+}
+
+// components numbers the steps so that two share a number exactly when each
+// leads to the other. It is Tarjan's algorithm.
+func (g graph) components() []int {
+	const none = 0
+	component, index := make([]int, len(g)), make([]int, len(g))
+	var stack []int
+	visited := 0
+	var visit func(v int) int
+	visit = func(v int) int {
+		visited++
+		index[v] = visited
+		low, base := visited, len(stack)
+		stack = append(stack, v)
+		for _, w := range g[v] {
+			if index[w] == none {
+				low = min(low, visit(w))
+			} else if component[w] == none {
+				low = min(low, index[w])
+			}
+		}
+		if low == index[v] {
+			for _, w := range stack[base:] {
+				component[w] = low
+			}
+			stack = stack[:base]
+		}
+		return low
+	}
+	for v := range g {
+		if index[v] == none {
+			visit(v)
+		}
+	}
+	return component
+}
+
+// cycles returns the sets of steps that lead to each other, each in order.
+func (g graph) cycles() [][]int {
+	members := make([][]int, len(g)+1)
+	for v, c := range g.components() {
+		members[c] = append(members[c], v)
+	}
+	return slices.DeleteFunc(members, func(m []int) bool { return len(m) < 2 })
+}
+
+// sorted returns the steps that starts lead to, each after all that it waits
+// for, and otherwise in the order given.
+func (g graph) sorted(starts ...int) []int {
+	var order []int
+	seen := make([]bool, len(g))
+	var visit func(v int)
+	visit = func(v int) {
+		if seen[v] {
+			return
+		}
+		seen[v] = true
+		for _, w := range g[v] {
+			visit(w)
+		}
+		order = append(order, v)
+	}
+	for _, v := range starts {
+		visit(v)
+	}
+	return order
+}
+
+// add adds each edge that closes no cycle, trying the last first.
+func (g graph) add(edges []edge) {
+	component := g.with(edges).components()
+	var risky []edge
+	for _, e := range edges {
+		if component[e.later] == component[e.earlier] {
+			risky = append(risky, e)
+		} else {
+			g[e.later] = append(g[e.later], e.earlier)
+		}
+	}
+	for _, e := range slices.Backward(risky) {
+		if !slices.Contains(g.sorted(e.earlier), e.later) {
+			g[e.later] = append(g[e.later], e.earlier)
+		}
+	}
+}

@@ -1,0 +1,86 @@
+package plan
+
+import (
+	"strings"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/tenon-resolver/tenon/internal/model"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/rules"
+)
+
+// resourceType is the constraint type under which a resource is reported.
+const resourceType = "tenon.resource"
+
+// Unsatisfied reports a constraint of b. lack continues the sentence that states
+// it, as ", which is not installed".
+func Unsatisfied(b *model.Bundle, c *model.Constraint, intent tenonv1.Intent, lack string) *tenonv1.Unsatisfied {
+	u := &tenonv1.Unsatisfied{Intent: intent, Constraint: c.Proto(), Api: string(c.API), Message: sentence(b, c, intent, lack)}
+	if c.Target != nil {
+		u.Package, u.Api = c.Target.Package, string(c.Target.API)
+	}
+	switch {
+	case c.Kind == model.Unknown:
+		u.Reason = tenonv1.ReasonUnknownConstraint
+	case c.Kind == model.Fits:
+		u.Reason = tenonv1.ReasonClusterIncompatible
+	case c.Kind == model.Excludes:
+		u.Reason = tenonv1.ReasonConflict
+	case intent == required:
+		u.Reason = tenonv1.ReasonRequiredDependencyNotSatisfied
+	default:
+		u.Reason = tenonv1.ReasonDependencyNotSatisfied
+	}
+	return u
+}
+
+// Lack says how a state fails a constraint of b that is not a dependency, or
+// returns "" if it does not.
+func Lack(state *rules.State, b *model.Bundle, c *model.Constraint) string {
+	switch c.Kind {
+	case model.Excludes:
+		for _, other := range state.Matching(c.Target) {
+			if other.Bundle.Package != b.Package {
+				return ", but the cluster will have " + other.Bundle.Label()
+			}
+		}
+	case model.Fits:
+		if misfit := state.Misfit(c); misfit != "" {
+			return ", but " + misfit
+		}
+	case model.Unknown:
+		return ", which is never met"
+	case model.Requires:
+	}
+	return ""
+}
+
+// sentence states a constraint and what it lacks, and then the author's message.
+func sentence(b *model.Bundle, c *model.Constraint, intent tenonv1.Intent, lack string) string {
+	stated := c.Text
+	if c.Kind == model.Requires && intent != required {
+		stated = verbs[intent] + c.Target.Text
+	}
+	return strings.TrimSpace(b.Label() + " " + stated + lack + ". " + c.Message)
+}
+
+var verbs = map[tenonv1.Intent]string{
+	recommended:                    "recommends ",
+	tenonv1.Intent_INTENT_OPTIONAL: "can use ",
+	suggested:                      "suggests ",
+}
+
+// UnsatisfiedResource reports a required resource of b whose API is not served.
+func UnsatisfiedResource(b *model.Bundle, r *model.Resource) *tenonv1.Unsatisfied {
+	fields := map[string]*structpb.Value{"api": structpb.NewStringValue(string(r.API)), "name": structpb.NewStringValue(r.Name)}
+	if r.Namespace != "" {
+		fields["namespace"] = structpb.NewStringValue(r.Namespace)
+	}
+	_, _, kind := r.API.Split()
+	return &tenonv1.Unsatisfied{
+		Intent: required, Api: string(r.API), Reason: tenonv1.ReasonRequiredResourceNotSupported,
+		Constraint: &tenonv1.Constraint{Type: resourceType, Value: structpb.NewStructValue(&structpb.Struct{Fields: fields})},
+		Message:    b.Label() + " ships the " + kind + " " + r.Name + ", but the cluster does not serve " + string(r.API) + ".",
+	}
+}

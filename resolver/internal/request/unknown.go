@@ -1,0 +1,100 @@
+package request
+
+import (
+	"fmt"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/tenon-resolver/tenon/internal/limits"
+)
+
+// CheckKnown refuses a message that holds a field or an enum value which this
+// release does not know, or a value that is nested too deeply.
+func CheckKnown(m proto.Message) error {
+	if f := findUnknown(m.ProtoReflect()); f != nil {
+		if f.path == "" {
+			f.path = ".request"
+		}
+		return status.Errorf(f.code, "%s: %s", f.path[1:], f.cause)
+	}
+	return nil
+}
+
+// fault is built from the inside out, so that a good message costs no path.
+type fault struct {
+	code        codes.Code
+	path, cause string
+}
+
+func findUnknown(m protoreflect.Message) *fault {
+	switch v := m.Interface().(type) {
+	case *structpb.Struct:
+		return checkDepth(structpb.NewStructValue(v))
+	case *structpb.Value:
+		return checkDepth(v)
+	}
+	if raw := m.GetUnknown(); len(raw) > 0 {
+		number, _, _ := protowire.ConsumeTag(raw)
+		return &fault{code: codes.InvalidArgument, cause: fmt.Sprintf("%s has no field number %d in this release", m.Descriptor().Name(), number)}
+	}
+	fields := m.Descriptor().Fields()
+	for i := range fields.Len() {
+		field := fields.Get(i)
+		// The API's maps hold only strings, and it has no list of enums.
+		if kind := field.Kind(); kind != protoreflect.MessageKind && kind != protoreflect.EnumKind || field.IsMap() || !m.Has(field) {
+			continue
+		}
+		if f := findUnknownIn(field, m.Get(field)); f != nil {
+			f.path = "." + field.JSONName() + f.path
+			return f
+		}
+	}
+	return nil
+}
+
+func findUnknownIn(field protoreflect.FieldDescriptor, value protoreflect.Value) *fault {
+	switch {
+	case field.IsList():
+		list := value.List()
+		for i := range list.Len() {
+			if f := findUnknown(list.Get(i).Message()); f != nil {
+				f.path = fmt.Sprintf("[%d]%s", i, f.path)
+				return f
+			}
+		}
+	case field.Kind() == protoreflect.MessageKind:
+		return findUnknown(value.Message())
+	case field.Enum().Values().ByNumber(value.Enum()) == nil:
+		return &fault{code: codes.InvalidArgument, cause: fmt.Sprintf("%s has no value %d in this release", field.Enum().Name(), value.Enum())}
+	}
+	return nil
+}
+
+func checkDepth(v *structpb.Value) *fault {
+	if deeperThan(v, limits.Nesting) {
+		return &fault{code: codes.ResourceExhausted, cause: fmt.Sprintf("nested deeper than the limit of %d levels", limits.Nesting)}
+	}
+	return nil
+}
+
+func deeperThan(v *structpb.Value, levels int) bool {
+	if levels == 0 {
+		return v.GetStructValue() != nil || v.GetListValue() != nil
+	}
+	for _, field := range v.GetStructValue().GetFields() {
+		if deeperThan(field, levels-1) {
+			return true
+		}
+	}
+	for _, item := range v.GetListValue().GetValues() {
+		if deeperThan(item, levels-1) {
+			return true
+		}
+	}
+	return false
+}

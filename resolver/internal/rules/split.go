@@ -1,0 +1,191 @@
+package rules
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/resolver/internal/disjoint"
+	"github.com/tenon-resolver/tenon/resolver/internal/request"
+)
+
+// Split divides a request into parts that cannot affect each other in any hop,
+// whichever of their packages is asked for in whichever version. So each part
+// takes only its own hops, and a fix is checked on its own part alone. The parts
+// with no install and no removal stay together, last.
+func Split(ctx context.Context, r *request.Request) ([]*request.Request, error) {
+	if len(r.Installs)+len(r.Removes) == 0 || len(r.Installs) == 1 && len(r.Removes) == 0 &&
+		(len(r.Installed) == 0 || len(r.Installed) == 1 && r.Installed[0].Bundle.Package == r.Installs[0].Package) {
+		return []*request.Request{r}, nil
+	}
+	g, err := newGraph(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	if g.readsAPIs && r.Cluster.KnowsAPIs() {
+		return []*request.Request{r}, nil
+	}
+
+	var parts []*request.Request
+	bySet := make([]*request.Request, len(g.sets))
+	add := func() *request.Request {
+		parts = append(parts, &request.Request{Scope: r.Scope, Policy: r.Policy})
+		return parts[len(parts)-1]
+	}
+	partOf := func(name string, otherwise func() *request.Request) *request.Request {
+		set := g.sets.Find(g.packages[name])
+		if bySet[set] == nil {
+			bySet[set] = otherwise()
+		}
+		return bySet[set]
+	}
+	for _, install := range r.Installs {
+		part := partOf(install.Package, add)
+		part.Installs = append(part.Installs, install)
+	}
+	for _, name := range r.Removes {
+		part := partOf(name, add)
+		part.Removes = append(part.Removes, name)
+	}
+	changing := len(parts)
+	idle := func() *request.Request {
+		if len(parts) == changing {
+			add()
+		}
+		return parts[changing]
+	}
+	for _, there := range r.Installed {
+		part := partOf(there.Bundle.Package, idle)
+		part.Installed = append(part.Installed, there)
+	}
+	return parts, nil
+}
+
+// graph joins each package to all that any of its bundles could need or clash with.
+type graph struct {
+	request   *request.Request
+	sets      disjoint.Sets // of packages
+	packages  map[string]int
+	names     []string          // by item
+	apis      map[model.API]int // the first package to provide or want each
+	targets   map[*model.Target]int
+	uses      []use
+	stored    []*model.Bundle // installed, with facts that no catalog has
+	readsAPIs bool            // a rule looks at cluster.apis, which any hop may change
+}
+
+// use is a resource's API that needs no provider, but waits for one in the plan.
+type use struct {
+	item int
+	api  model.API
+}
+
+func newGraph(ctx context.Context, r *request.Request) (*graph, error) {
+	size := len(r.Installs) + len(r.Removes) + len(r.Installed)
+	g := &graph{
+		request: r, packages: make(map[string]int, size),
+		apis: make(map[model.API]int, 8*size), targets: make(map[*model.Target]int),
+	}
+	for _, install := range r.Installs {
+		g.item(install.Package)
+	}
+	for _, name := range r.Removes {
+		g.item(name)
+	}
+	for _, there := range r.Installed {
+		g.item(there.Bundle.Package)
+		if there.Bundle != there.Entry {
+			g.stored = append(g.stored, there.Bundle)
+		}
+	}
+	for _, b := range g.stored {
+		if err := g.link(ctx, g.item(b.Package), model.Summarize(b)); err != nil {
+			return nil, err
+		}
+	}
+	// Linking a package may add more.
+	for item := 0; item < len(g.names); item++ {
+		for _, catalog := range r.Catalogs {
+			if p := catalog.Package(g.names[item]); p != nil {
+				if err := g.link(ctx, item, p); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+	for _, u := range g.uses {
+		if provider, ok := g.apis[u.api]; ok {
+			g.sets.Join(u.item, provider)
+		}
+	}
+	return g, nil
+}
+
+func (g *graph) item(name string) int {
+	item, ok := g.packages[name]
+	if !ok {
+		item = g.sets.Add()
+		g.packages[name], g.names = item, append(g.names, name)
+	}
+	return item
+}
+
+func (g *graph) link(ctx context.Context, item int, p *model.Package) error {
+	g.readsAPIs = g.readsAPIs || p.ReadsAPIs
+	for _, api := range p.Provides {
+		g.linkAPI(item, api)
+	}
+	for _, t := range p.Targets {
+		if err := g.linkTarget(ctx, item, t); err != nil {
+			return err
+		}
+	}
+	cluster := g.request.Cluster
+	for _, api := range p.ResourceAPIs {
+		if exact(api) && (!cluster.KnowsAPIs() || cluster.Serves(api)) {
+			g.uses = append(g.uses, use{item, api})
+		} else if err := g.linkTarget(ctx, item, model.APITarget(api)); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func (g *graph) linkAPI(item int, api model.API) {
+	if first, ok := g.apis[api]; !ok {
+		g.apis[api] = item
+	} else if first != item {
+		g.sets.Join(item, first)
+	}
+}
+
+func (g *graph) linkTarget(ctx context.Context, item int, t *model.Target) error {
+	if t.Package != "" {
+		g.sets.Join(item, g.item(t.Package))
+		return nil
+	}
+	if first, ok := g.targets[t]; ok {
+		g.sets.Join(item, first)
+		return nil
+	}
+	g.targets[t] = item
+	if t.API != "" && exact(t.API) {
+		g.linkAPI(item, t.API)
+	} else {
+		for _, b := range g.stored {
+			if t.Matches(b) {
+				g.sets.Join(item, g.item(b.Package))
+			}
+		}
+	}
+	for _, catalog := range g.request.Catalogs {
+		holders, err := catalog.Holding(ctx, t)
+		if err != nil && !errors.Is(err, model.ErrTooCostly) {
+			return err
+		}
+		for _, p := range holders {
+			g.sets.Join(item, g.item(p.Name))
+		}
+	}
+	return nil
+}
