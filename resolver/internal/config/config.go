@@ -37,8 +37,8 @@ type Result struct {
 	Reconfigure bool
 }
 
-// Merge configures one package; s may be nil. Its error is the context's, or
-// wraps model.ErrTooCostly.
+// Merge configures one package. Its error is the context's, or wraps
+// model.ErrTooCostly.
 func (s *Shared) Merge(ctx context.Context, in Input) (Result, error) {
 	layers, warnings, err := s.reaching(ctx, in)
 	stored := in.Applied.GetHash()

@@ -235,7 +235,7 @@ func (e *expiring) Err() error {
 }
 
 func TestCancellationStopsTheWork(t *testing.T) {
-	var none *config.Shared
+	none := must(config.Compile(request(nil)))
 	for _, asks := range []int{0, 3} {
 		_, err := none.Merge(&expiring{t.Context(), asks}, input(kiln(doubling("anyOf")), request(nil)))
 		if !errors.Is(err, context.Canceled) {

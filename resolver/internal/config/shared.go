@@ -9,12 +9,13 @@ import (
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
-// Shared holds a request's checked layers. It is immutable, and nil where the
-// request has none.
+// Shared holds a request's checked layers. It is immutable.
 type Shared struct {
 	layers []*layer
 	own    map[*tenonv1.ConfigLayer]*layer
 }
+
+var noLayers = &Shared{}
 
 // Compile checks every layer of a request. Its error names the field and never
 // quotes a value. It wraps model.ErrTooCostly if the layers pass a limit, and
@@ -25,7 +26,7 @@ func Compile(req *tenonv1.ResolveRequest) (*Shared, error) {
 		count += len(install.GetConfig())
 	}
 	if count == 0 {
-		return nil, nil
+		return noLayers, nil
 	}
 
 	s := &Shared{own: map[*tenonv1.ConfigLayer]*layer{}}
@@ -111,9 +112,6 @@ func mostReached(l *layer, req *tenonv1.ResolveRequest) int {
 // reaching returns the layers that apply to a package, lowest first, and a
 // warning for each whose rule cannot be evaluated.
 func (s *Shared) reaching(ctx context.Context, in Input) (layers []*layer, warnings []*tenonv1.Warning, err error) {
-	if s == nil {
-		s = &noLayers
-	}
 	pkg := in.Bundle.Package
 	refuses := in.Bundle.Config != nil && in.Bundle.Config.RefuseShared
 	for _, l := range s.layers {
@@ -151,5 +149,3 @@ func (s *Shared) reaching(ctx context.Context, in Input) (layers []*layer, warni
 	}
 	return layers, warnings, nil
 }
-
-var noLayers Shared
