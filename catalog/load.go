@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/tenon-resolver/tenon/catalog/internal/scan"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
@@ -29,8 +30,13 @@ func load(ctx context.Context, name string, root tree.Root) (*Catalog, *tree.Sna
 	if err != nil {
 		return nil, nil, err
 	}
-	snapshot := t.Snapshot(listing)
-	switch current, _ := snapshot.Current(ctx); {
+	// Looking at the files again is mostly waiting, so indexing goes on meanwhile.
+	snapshot, current := t.Snapshot(listing), false
+	var check sync.WaitGroup
+	check.Go(func() { current, _ = snapshot.Current(ctx) })
+	c, err := model.Build(name, spec)
+	check.Wait()
+	switch {
 	case ctx.Err() != nil:
 		return nil, nil, ctx.Err()
 	case !current:
@@ -40,6 +46,5 @@ func load(ctx context.Context, name string, root tree.Root) (*Catalog, *tree.Sna
 	case len(spec.Bundles) == 0:
 		return nil, nil, errEmpty
 	}
-	c, err := model.Build(name, spec)
 	return (*Catalog)(c), snapshot, err
 }

@@ -13,6 +13,9 @@ import (
 	"github.com/tenon-resolver/tenon/internal/decode"
 )
 
+// maxPipe bounds a catalog that comes through a pipe, which stays in memory.
+const maxPipe = 256 << 20
+
 // Source is somewhere that a catalog can be loaded from, again and again.
 type Source interface {
 	// Name returns the catalog's name.
@@ -99,8 +102,8 @@ func readPipe(path string) func(context.Context) ([]byte, error) {
 			return
 		}
 		defer pipe.Close()
-		if data, err = io.ReadAll(io.LimitReader(pipe, tree.MaxWhole+1)); len(data) > tree.MaxWhole {
-			data, err = nil, tree.ErrTooLarge
+		if data, err = io.ReadAll(io.LimitReader(pipe, maxPipe+1)); len(data) > maxPipe {
+			data, err = nil, fmt.Errorf("what comes through the pipe is %w of %d MiB: save it as a file", decode.ErrLimit, maxPipe>>20)
 		}
 	}()
 	return func(ctx context.Context) ([]byte, error) {

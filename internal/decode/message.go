@@ -32,8 +32,8 @@ type messageReader struct{ lenient bool }
 var parsers = sync.Pool{New: func() any { return new(Parser) }}
 
 func (r messageReader) read(name string, data []byte, m proto.Message) error {
-	if err := checkSize(data); err != nil {
-		return err.in(name)
+	if err := CheckSize(name, data); err != nil {
+		return err
 	}
 	parser := parsers.Get().(*Parser)
 	defer parsers.Put(parser)

@@ -14,8 +14,8 @@ import (
 // Values reads a values file as Helm does. Of two equal keys the last wins, and
 // each document is merged over those before it. No error quotes a value.
 func Values(name string, data []byte) (*structpb.Struct, error) {
-	if err := checkSize(data); err != nil {
-		return nil, err.in(name)
+	if err := CheckSize(name, data); err != nil {
+		return nil, err
 	}
 	docs, err := Parse(name, data)
 	if err != nil {
@@ -38,9 +38,10 @@ func (v Value) CheckValues(name string) error {
 	return err.in(name)
 }
 
-func checkSize(data []byte) *Error {
+// CheckSize refuses a file that is too large to be a request or a part of one.
+func CheckSize(name string, data []byte) error {
 	if len(data) > limits.RequestBytes {
-		return &Error{Err: fmt.Errorf("its size is %w of %d MiB", ErrLimit, limits.RequestBytes>>20)}
+		return &Error{File: name, Err: fmt.Errorf("its size is %w of %d MiB", ErrLimit, limits.RequestBytes>>20)}
 	}
 	return nil
 }

@@ -34,6 +34,13 @@ type yamlReader struct {
 }
 
 func (t *tree) readYAML(text string, firstLine int) *Error {
+	if t.readBlockYAML(text, firstLine) {
+		return nil
+	}
+	return t.readAnyYAML(text, firstLine)
+}
+
+func (t *tree) readAnyYAML(text string, firstLine int) *Error {
 	r := yamlReader{tree: (*t)[:0], linesBefore: firstLine - 1}
 	r.tree.open(node{kind: List})
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
@@ -160,35 +167,36 @@ func (r *yamlReader) merge(y *yaml.Node, depth int) *Error {
 	return nil
 }
 
-// setScalar reads y as JSON would where it can: 0x1F and yes stay text.
 func (n *node) setScalar(y *yaml.Node) *Error {
 	n.size, n.kind, n.text = 1, String, y.Value
-	if y.Style&yaml.TaggedStyle == 0 {
-		if y.Style != 0 {
-			return nil
-		}
-	} else if y.Tag == "!!binary" {
+	switch tagged := y.Style&yaml.TaggedStyle != 0; {
+	case y.Style == 0, tagged && (y.Tag == "!!int" || y.Tag == "!!float" || y.Tag == "!!bool" || y.Tag == "!!null"):
+		n.setPlain(y.Value)
+	case tagged && y.Tag == "!!binary":
 		data, err := base64.StdEncoding.DecodeString(y.Value)
 		if err != nil {
 			return &Error{Line: y.Line, Err: errors.New("a !!binary value is not base64")}
 		}
 		n.text = string([]rune(string(data))) // each stray byte becomes U+FFFD
-		return nil
-	} else if y.Tag != "!!int" && y.Tag != "!!float" && y.Tag != "!!bool" && y.Tag != "!!null" {
-		return nil
 	}
+	return nil
+}
+
+// setPlain reads an unquoted scalar as JSON would where it can: 0x1F and yes
+// stay text.
+func (n *node) setPlain(text string) {
+	n.size, n.kind, n.text = 1, String, text
 	n.flags |= plain
-	switch n.text {
+	switch text {
 	case "", "~", "null", "Null", "NULL":
 		n.kind = Null
 	case "true", "True", "TRUE", "false", "False", "FALSE":
 		n.kind = Bool
 	default:
-		if numberSize(n.text) == len(n.text) {
+		if text[0] <= '9' && numberSize(text) == len(text) {
 			n.kind = Number
 		}
 	}
-	return nil
 }
 
 var (

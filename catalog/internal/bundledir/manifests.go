@@ -71,7 +71,7 @@ func (r *Reader) objects(b *Bundle, t *tree.Tree, f tree.File) []manifest.Object
 	var objects []manifest.Object
 	var err error
 	if r.content, err = t.Read(f, r.content); err == nil {
-		objects, err = r.manifests.Skim(f.Path, r.content)
+		objects, err = r.manifests.Read(f.Path, r.content)
 	}
 	if err != nil && !f.IsDocument() {
 		return nil

@@ -106,15 +106,19 @@ func addPackage(spec *model.Spec, name string, bundles []*Bundle) {
 		return b.edges.Replaces != "" || len(b.edges.Skips) > 0 || b.edges.SkipRange != ""
 	})
 	channels := map[string]model.ChannelSpec{}
-	for _, b := range bundles {
+	for i, b := range bundles {
 		spec.Bundles = append(spec.Bundles, b.spec)
 		if len(b.channels) == 0 {
 			b.channels = []string{defaultChannel}
 		}
 		for _, channel := range b.channels {
 			entry, entries := b.edges, channels[channel].Entries
-			if (b.byVersion || !hasEdges) && len(entries) > 0 {
+			switch {
+			case hasEdges && !b.byVersion:
+			case len(entries) > 0:
 				entry.Replaces = entries[len(entries)-1].Name
+			case slices.ContainsFunc(bundles[i:], func(newer *Bundle) bool { return newer.spec.Name == entry.Replaces }):
+				entry.Replaces = "" // the oldest keeps its own edge, unless that would close a cycle
 			}
 			channels[channel] = model.ChannelSpec{Source: b.spec.Source, Package: name, Name: channel, Entries: append(entries, entry)}
 		}

@@ -57,10 +57,14 @@ func AddFolder(spec *model.Spec, t *tree.Tree, dir *tree.Dir) error {
 
 // parse returns the first document of a file, or nil.
 func (c files) parse(name string) (decode.Value, error) {
-	if err := c.byName[name].err; err != nil {
+	file := c.byName[name]
+	if file.err != nil {
+		return nil, file.err
+	}
+	if err := decode.CheckSize(path.Join(c.dir, name), file.data); err != nil {
 		return nil, err
 	}
-	docs, err := decode.Parse(path.Join(c.dir, name), c.byName[name].data)
+	docs, err := decode.Parse(path.Join(c.dir, name), file.data)
 	for _, doc := range docs.Items() {
 		return doc, nil
 	}

@@ -23,7 +23,7 @@ func (r *Reader) addObjects(b *model.BundleSpec, t *tree.Tree, piece Piece, doc 
 	hasMetadata := slices.ContainsFunc(b.Properties, func(p model.Property) bool { return p.Type == property.CSVMetadata })
 	var resources []model.ResourceSpec
 	digest, err := r.eachObject(t, piece.File, doc, func(name string, data []byte) error {
-		objects, err := r.manifests.Skim(name, data)
+		objects, err := r.manifests.Read(name, data)
 		if err != nil {
 			return err
 		}

@@ -40,7 +40,7 @@ func split(name string, r io.Reader, size int, use func(Piece) bool) error {
 	for {
 		// Doubling keeps the search of one long document linear.
 		have := len(piece.Data)
-		want := have + max(size, have)
+		want := min(have+max(size, have), tree.MaxWhole+1)
 		piece.Data = slices.Grow(piece.Data, want-have)
 		n, err := io.ReadFull(r, piece.Data[have:want])
 		piece.Data = piece.Data[:have+n]
@@ -87,39 +87,23 @@ func boundaryOf(head []byte) func([]byte) int {
 }
 
 // lastJSONStart finds a "{" that starts a line after a "}". Within a document a
-// comma would stand between them. A block comment could hide anything.
+// comma would stand between them, unless they are commented out.
 func lastJSONStart(data []byte) int {
+	if comment := bytes.Index(data, []byte("\n/*")); comment >= 0 {
+		data = data[:comment]
+	}
 	for end := len(data); ; {
 		if end = bytes.LastIndex(data[:end], []byte("\n{")); end < 0 {
 			return 0
 		}
 		before := bytes.TrimRight(data[:end], " \t\r\n")
-		if bytes.HasSuffix(before, []byte("}")) && !mayBeInComment(before) {
+		if bytes.HasSuffix(before, []byte("}")) && !bytes.HasPrefix(bytes.TrimSpace(lastLine(before)), []byte("//")) {
 			return end + 1
 		}
 	}
 }
 
-// mayBeInComment reports whether the end of data may be commented out.
-func mayBeInComment(data []byte) bool {
-	line := data[bytes.LastIndexByte(data, '\n')+1:]
-	if !bytes.HasPrefix(line, []byte("{")) && bytes.Contains(line, []byte("//")) {
-		return true
-	}
-	for {
-		at := bytes.IndexByte(data, '*')
-		if at < 0 {
-			return false
-		}
-		line := data[bytes.LastIndexByte(data[:at], '\n')+1 : at]
-		opens := bytes.HasSuffix(line, []byte("/")) && !bytes.ContainsRune(line, '"')
-		if data = data[at+1:]; opens && !bytes.Contains(data, []byte("*/")) {
-			return true
-		} else if !opens {
-			_, data, _ = bytes.Cut(data, []byte("\n"))
-		}
-	}
-}
+func lastLine(data []byte) []byte { return data[bytes.LastIndexByte(data, '\n')+1:] }
 
 // lastYAMLStart finds a "---" line, which always starts a document, unless a
 // directive for that document stands before it.
@@ -129,8 +113,7 @@ func lastYAMLStart(data []byte) int {
 			return 0
 		}
 		after := end + len("\n---")
-		previous := data[bytes.LastIndexByte(data[:end], '\n')+1:]
-		if after < len(data) && bytes.IndexByte([]byte(" \r\n"), data[after]) >= 0 && previous[0] != '%' {
+		if after < len(data) && bytes.IndexByte([]byte(" \r\n"), data[after]) >= 0 && !bytes.HasPrefix(lastLine(data[:end]), []byte("%")) {
 			return end + 1
 		}
 	}

@@ -1,5 +1,4 @@
-// Package manifest reads the Kubernetes objects that a bundle ships: at load
-// only what a plan needs of them, and whole when they are asked for.
+// Package manifest reads the Kubernetes objects that a bundle ships.
 package manifest
 
 import (
@@ -102,10 +101,9 @@ func (o Object) JSON() json.RawMessage {
 // Reader reads one file of manifests after another in the same memory.
 type Reader struct {
 	parser decode.Parser
-	short  []byte
 }
 
-// Read returns the objects in a file, whole. Documents that are not Kubernetes
+// Read returns the objects in a file. Documents that are not Kubernetes
 // objects are left out, and a List stands for its items.
 func (r *Reader) Read(name string, data []byte) ([]Object, error) {
 	docs, err := r.parser.Parse(name, 1, data)

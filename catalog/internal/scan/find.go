@@ -80,7 +80,9 @@ func (f *finder) visit(dir *tree.Dir, settings bundledir.Settings, stray bool) {
 	}
 	ci, hasCI := bundledir.SettingsFile(dir)
 	isPackage := slices.ContainsFunc(dir.Dirs, bundledir.Is) || hasCI && (dir.Dir("catalog-templates") != nil || holdsNested(dir))
-	if stray = stray || isPackage; hasCI && isPackage {
+	// Bundles at the root do not make it one package's folder.
+	stray = stray || isPackage && (hasCI || dir.Path != ".")
+	if hasCI && isPackage {
 		var err error
 		if settings, err = settings.Read(f.tree, ci); err != nil {
 			f.findings = append(f.findings, ignored(ci.Path, err))

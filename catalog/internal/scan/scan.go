@@ -57,12 +57,13 @@ func Read(ctx context.Context, what string, t *tree.Tree, listing *tree.Listing)
 	s := scanner{ctx: ctx, tree: t}
 	s.readers.New = func() any { return new(readers) }
 	s.failed.Store(int64(len(units)))
-	s.group.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
+	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
+	s.group.SetLimit(workers)
 
 	report := progress.From(ctx)
 	parts := make([][]*part, len(units))
 	var next, done atomic.Int64
-	for range min(runtime.GOMAXPROCS(0), maxWorkers) {
+	for range min(workers, len(units)) {
 		s.group.Go(func() error {
 			for i := next.Add(1) - 1; i < int64(len(units)) && s.wants(i); i = next.Add(1) - 1 {
 				parts[i] = s.read(i, units[i])
@@ -97,32 +98,41 @@ func (s *scanner) read(i int64, u unit) (parts []*part) {
 	s.run(i, last, func(r *readers) (err error) {
 		switch u.kind {
 		case chartFolder:
-			return chart.AddFolder(&last.spec, s.tree, u.dir)
+			err = chart.AddFolder(&last.spec, s.tree, u.dir)
 		case bundleFolder:
 			last.bundle, err = r.bundles.Read(s.ctx, s.tree, u.dir, u.settings)
-			return err
+		default:
+			err = s.tree.Stream(u.file, func(content io.Reader) (err error) {
+				parts, err = s.readFile(i, u, content, &last.spec)
+				return err
+			})
 		}
-		err = s.tree.Stream(u.file, func(content io.Reader) (err error) {
-			if u.kind == eitherFile {
-				buffered := bufio.NewReader(content)
-				if head, _ := buffered.Peek(2); chart.IsArchive(head) {
-					u.kind = archive
-				}
-				content = buffered
-			}
-			if u.kind == archive {
-				return chart.AddArchive(s.ctx, &last.spec, u.file.Path, content)
-			}
-			parts, err = s.readDocuments(i, u, content)
-			return err
-		})
+		if err != nil && u.stray && len(parts) == 0 {
+			last.spec.Findings = append(last.spec.Findings, ignored(u.file.Path, err))
+			return nil
+		}
 		return err
 	})
 	return append(parts, last)
 }
 
-// readDocuments gives the pieces of a file to idle cores, if there are any.
-func (s *scanner) readDocuments(i int64, u unit, content io.Reader) (parts []*part, err error) {
+// errStopped is never reported: the fault that stopped a file comes before it.
+var errStopped = errors.New("stopped")
+
+// readFile adds an archive to spec, or returns a part for each piece of a file
+// of documents. It gives pieces to idle cores, if there are any.
+func (s *scanner) readFile(i int64, u unit, content io.Reader, spec *model.Spec) (parts []*part, err error) {
+	if u.kind == eitherFile {
+		buffered := bufio.NewReader(content)
+		if head, _ := buffered.Peek(2); chart.IsArchive(head) {
+			u.kind = archive
+		}
+		content = buffered
+	}
+	if u.kind == archive {
+		return nil, chart.AddArchive(s.ctx, spec, u.file.Path, content)
+	}
+	wanted := true
 	err = fbc.Split(u.file.Path, content, func(piece fbc.Piece) bool {
 		p := new(part)
 		parts = append(parts, p)
@@ -134,8 +144,12 @@ func (s *scanner) readDocuments(i int64, u unit, content io.Reader) (parts []*pa
 		if !s.group.TryGo(parse) {
 			_ = parse()
 		}
-		return i < s.failed.Load() && s.ctx.Err() == nil
+		wanted = s.wants(i + 1)
+		return wanted
 	})
+	if !wanted {
+		return parts, errStopped
+	}
 	return parts, err
 }
 
@@ -145,7 +159,7 @@ var catalogWords = regexp.MustCompile(`schema\W+(olm|tenon)\.|` + addon.Kind)
 func (s *scanner) readPiece(spec *model.Spec, r *fbc.Reader, piece fbc.Piece, stray bool) error {
 	docs, err := r.Documents(piece)
 	// Without its zero bytes, UTF-16 can be searched too.
-	if err != nil && stray && piece.Offset == 0 && !catalogWords.Match(bytes.ReplaceAll(piece.Data, []byte{0}, nil)) {
+	if err != nil && stray && !catalogWords.Match(bytes.ReplaceAll(piece.Data, []byte{0}, nil)) {
 		spec.Findings = append(spec.Findings, ignored(piece.File, err))
 		return nil
 	}

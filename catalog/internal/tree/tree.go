@@ -16,7 +16,7 @@ import (
 )
 
 // MaxWhole bounds a file or a document that is held in memory whole.
-const MaxWhole = 256 << 20
+const MaxWhole = 64 << 20
 
 // ErrTooLarge is the error for what passes MaxWhole.
 var ErrTooLarge = fmt.Errorf("its size is %w of %d MiB", decode.ErrLimit, MaxWhole>>20)
