@@ -10,10 +10,14 @@ import (
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/request"
 )
 
 // ListCatalogs returns the catalogs, best first.
-func (r *Resolver) ListCatalogs(_ context.Context, _ *tenonv1.ListCatalogsRequest) (*tenonv1.ListCatalogsResponse, error) {
+func (r *Resolver) ListCatalogs(_ context.Context, req *tenonv1.ListCatalogsRequest) (*tenonv1.ListCatalogsResponse, error) {
+	if err := request.CheckKnown(req); err != nil {
+		return nil, err
+	}
 	resp := &tenonv1.ListCatalogsResponse{}
 	for _, c := range r.catalogs {
 		resp.Catalogs = append(resp.Catalogs, &tenonv1.CatalogSummary{
@@ -25,6 +29,9 @@ func (r *Resolver) ListCatalogs(_ context.Context, _ *tenonv1.ListCatalogsReques
 
 // ListPackages returns the packages of one catalog, or of all.
 func (r *Resolver) ListPackages(_ context.Context, req *tenonv1.ListPackagesRequest) (*tenonv1.ListPackagesResponse, error) {
+	if err := request.CheckKnown(req); err != nil {
+		return nil, err
+	}
 	catalogs, err := r.oneOrAll(req.GetCatalog())
 	if err != nil {
 		return nil, err
@@ -40,6 +47,9 @@ func (r *Resolver) ListPackages(_ context.Context, req *tenonv1.ListPackagesRequ
 
 // GetPackage returns a package with its channels and bundles.
 func (r *Resolver) GetPackage(_ context.Context, req *tenonv1.GetPackageRequest) (*tenonv1.GetPackageResponse, error) {
+	if err := request.CheckKnown(req); err != nil {
+		return nil, err
+	}
 	catalogs, err := r.oneOrAll(req.GetCatalog())
 	if err != nil {
 		return nil, err

@@ -11,12 +11,16 @@ import (
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/request"
 )
 
 // GetManifests reads a bundle's manifests from the catalog's source, and calls
 // send for each, in the order of a step's resources. It returns the first error
 // from send as it is.
 func (r *Resolver) GetManifests(ctx context.Context, req *tenonv1.GetManifestsRequest, send func(*tenonv1.GetManifestsResponse) error) error {
+	if err := request.CheckKnown(req); err != nil {
+		return err
+	}
 	b, err := r.manifestsBundle(req)
 	if err != nil {
 		return err
