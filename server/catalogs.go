@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -117,7 +118,7 @@ func (c *catalogSet) record(i int, loaded *catalog.Catalog, err error, took time
 	state := &c.states[i]
 	log := c.log.With("catalog", state.name)
 	if err != nil {
-		state.failure = describeFailure(err)
+		state.failure = strings.TrimPrefix(describeFailure(err), "catalog "+state.name+": ")
 		state.failures++
 		if state.catalog == nil {
 			log.Error("cannot load catalog", "error", state.failure)

@@ -110,6 +110,9 @@ func (c codeCounter) count(code codes.Code) {
 
 func (s solveMetrics) observe(ran time.Duration, size progress.Size) {
 	s.duration.Observe(ran.Seconds())
+	if size == (progress.Size{}) { // it was refused early, or keeps no count
+		return
+	}
 	s.variables.Observe(float64(size.Variables))
 	s.solverCalls.Observe(float64(size.SolverCalls))
 }

@@ -63,6 +63,7 @@ func serve(ctx context.Context, flags *serveFlags, stderr io.Writer) error {
 	}
 	defer handleSignals(options.Logger, s.Reload, func() { stop(nil) })()
 
+	options.Logger.Info("starting", "version", version())
 	listener, err := net.Listen("tcp", flags.listen)
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)
@@ -74,7 +75,6 @@ func serve(ctx context.Context, flags *serveFlags, stderr io.Writer) error {
 	}
 	defer stopHTTP()
 
-	options.Logger.Info("starting", "version", version())
 	if err := s.Serve(ctx, listener); err != nil {
 		return err
 	}
