@@ -114,7 +114,7 @@ func TestLine(t *testing.T) {
 
 // tenon reads YAML 1.2 and kubectl YAML 1.1, and each must get back what was written.
 func TestYAMLAndJSONReadBack(t *testing.T) {
-	pieces := []string{"yes", "No", "n", "null", "True", "~", "4.10", "1e3", "0x1f", "1:30", "2026-01-02", "<<", "=", "- ", ": ", " #", "a", "é", "😀", " ", "\n", "\t", "---", "'", `"`, `\`, "\ufeff", "\u00a0", "\u202e", controls}
+	pieces := []string{"yes", "No", "n", "null", "True", "~", "4.10", "1e3", "0x1f", "1:30", "2026-01-02", "<<", "=", "- ", ": ", " #", "a", "é", "😀", " ", "\n", "\t", "---", "{", "'", `"`, `\`, "\ufeff", "\u00a0", "\u202e", controls}
 	word := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 4), func(parts []string) string { return strings.Join(parts, "") })
 	rapid.Check(t, func(t *rapid.T) {
 		m := &tenonv1.Cluster{Labels: rapid.MapOf(word, word).Draw(t, "labels"), Apis: rapid.SliceOf(word).Draw(t, "apis")}

@@ -90,6 +90,8 @@ func stringStyle(s string) yaml.Style {
 	switch {
 	case s == "" || strings.ContainsFunc(s, func(r rune) bool { return r != '\n' && unsafeRune(r) }):
 		return yaml.DoubleQuotedStyle
+	case s[0] == '{' && !strings.Contains(s, "\n"):
+		return yaml.SingleQuotedStyle // JSON reads better without backslashes
 	case s[0] != '/' && !unicode.IsLetter(rune(s[0])) || s[0] > unicode.MaxASCII:
 		return yaml.DoubleQuotedStyle
 	case len(s) <= len("yes") && slices.Contains(oldBooleans, strings.ToLower(s)):
