@@ -114,8 +114,8 @@ func (i image) choose(ctx context.Context, puller *oci.Puller, at *oci.Descripto
 // unpack writes the image's catalog folder into the download.
 func unpack(ctx context.Context, d *download, img v1.Image) error {
 	manifest, err := img.Manifest()
-	if err != nil {
-		return err
+	if err != nil || manifest.Config.Digest == (v1.Hash{}) {
+		return errors.New("the server's answer is not an OCI or Docker v2 image manifest")
 	}
 	root, err := catalogRoot(img, manifest.Config.Size)
 	if err != nil {

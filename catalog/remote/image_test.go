@@ -197,6 +197,13 @@ func TestADigestIsPulledOnce(t *testing.T) {
 	}
 }
 
+func TestAnotherServerIsNotAnImageRegistry(t *testing.T) {
+	for _, answer := range []string{"{}", "<html></html>"} {
+		ref, _ := serveImage(t, false, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, answer) }))
+		loadFails(t, open(t, ref, Options{}), "not an OCI or Docker v2 image manifest")
+	}
+}
+
 func TestALayerMustMatchItsDigest(t *testing.T) {
 	store := newImageStore()
 	store.push(packageImage("a"))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/tenon-resolver/tenon/catalog/remote/internal/spool"
@@ -52,6 +53,9 @@ func (s *source) download(parent context.Context, have revision) (*spool.Folder,
 		}
 		// Only the message goes on: the error may hold a request, with its credentials.
 		message := d.secrets.hide(err.Error())
+		if strings.Contains(message, "signed by unknown authority") {
+			message += ": add that authority to the catalogs' CA file"
+		}
 		if n > 1 {
 			message += fmt.Sprintf(" (tried %d times)", n)
 		}

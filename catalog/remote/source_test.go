@@ -245,7 +245,7 @@ func TestPrivateCA(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			p := start(t, true)
 			p.publish(pottery())
-			if message := loadFails(t, open(t, p.ref, Options{}), "x509: "); strings.Contains(message, "tried") {
+			if message := loadFails(t, open(t, p.ref, Options{}), "x509: ", "CA file"); strings.Contains(message, "tried") {
 				t.Errorf("it was retried: %s", message)
 			}
 			load(t, open(t, p.ref, Options{CAFile: p.caFile}))
