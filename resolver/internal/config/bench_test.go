@@ -10,14 +10,14 @@ import (
 )
 
 // BenchmarkClusterAWS resolves a chart with a 178 KB schema under three layers,
-// one of which has keys to prune.
+// one of which has a key to prune.
 func BenchmarkClusterAWS(b *testing.B) {
 	charts := must(catalog.Load(b.Context(), "charts", testdata(b, "charts")))
 	r := must(resolver.New([]*catalog.Catalog{charts}, resolver.Options{}))
 	req := parseRequest(b, `
 sharedConfig:
 - name: platform
-  values: {fleet: eu, global: {metadata: {servicePriority: medium, costCentre: r-and-d}}}
+  values: {fleet: eu, global: {metadata: {servicePriority: medium}}}
 installs:
 - package: cluster-aws
   config:
@@ -27,8 +27,8 @@ installs:
 	req.Installs[0].Config[0].Values = must(decode.Values("cluster", []byte(awsValues)))
 
 	resp := must(r.Resolve(b.Context(), req)) // compiles the schema
-	if resp.GetOutcome() != tenonv1.Outcome_OUTCOME_COMPLETE || len(resp.GetPackages()[0].GetConfig().GetPruned()) != 2 {
-		b.Fatalf("got %v", resp)
+	if pruned := resp.GetPackages()[0].GetConfig().GetPruned(); resp.GetOutcome() != tenonv1.Outcome_OUTCOME_COMPLETE || len(pruned) != 1 {
+		b.Fatalf("got %v, with %v pruned", resp.GetOutcome(), pruned)
 	}
 	b.ReportAllocs()
 	for b.Loop() {

@@ -13,12 +13,15 @@ import (
 	"sync"
 	"testing"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/tenon-resolver/tenon/internal/limits"
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver"
 	"github.com/tenon-resolver/tenon/resolver/internal/config"
 )
 
@@ -176,7 +179,9 @@ func TestLimits(t *testing.T) {
 		wide[fmt.Sprint(i)] = i
 	}
 	fleet := request([]*tenonv1.ConfigLayer{layer("platform", wide)})
-	fleet.Installs = slices.Repeat(fleet.Installs, limits.Installs)
+	for i := range limits.Installs - 1 {
+		fleet.Installs = append(fleet.Installs, &tenonv1.Install{Package: fmt.Sprint("app", i)})
+	}
 	for name, c := range map[string]struct {
 		property string
 		req      *tenonv1.ResolveRequest
@@ -192,6 +197,10 @@ func TestLimits(t *testing.T) {
 		if _, err := tryConfigure(kiln(c.property), c.req); !errors.Is(err, model.ErrTooCostly) || !strings.Contains(err.Error(), "the limit of") {
 			t.Errorf("%s: got %v", name, err)
 		}
+	}
+
+	if _, err := must(resolver.New(nil, resolver.Options{})).Resolve(t.Context(), fleet); status.Code(err) != codes.ResourceExhausted {
+		t.Errorf("through the resolver: got %v", err)
 	}
 
 	var refs, ids []any

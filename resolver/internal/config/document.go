@@ -30,10 +30,8 @@ func (d *document) mergeLayers(b *budget) {
 }
 
 func (d *document) proto() *tenonv1.ConfigDocument {
-	origins := map[string]string{}
-	for name, field := range d.merged.fields {
-		addOrigins(origins, child("", name), field)
-	}
+	origins := make(map[string]string, d.merged.count)
+	addOrigins(origins, make([]byte, 0, 256), d.merged)
 	return &tenonv1.ConfigDocument{
 		Kind:      d.kind,
 		Values:    d.merged.proto().GetStructValue(),
@@ -43,15 +41,16 @@ func (d *document) proto() *tenonv1.ConfigDocument {
 }
 
 // addOrigins records the layer of each scalar, empty map and empty list in n.
-func addOrigins(origins map[string]string, path string, n *node) {
-	if len(n.fields)+len(n.items) == 0 {
-		origins[path] = n.from.name
+func addOrigins(origins map[string]string, path []byte, n *node) {
+	if n.count == 0 && len(path) > 0 {
+		origins[string(path)] = n.from.name
 	}
+	path = append(path, '/')
 	for name, field := range n.fields {
-		addOrigins(origins, child(path, name), field)
+		addOrigins(origins, append(path, pointerEscaper.Replace(name)...), field)
 	}
 	for i, item := range n.items {
-		addOrigins(origins, path+"/"+strconv.Itoa(i), item)
+		addOrigins(origins, strconv.AppendInt(path, int64(i), 10), item)
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -22,13 +21,14 @@ const (
 
 // hashDocuments hashes the merged documents that are not empty.
 func hashDocuments(documents []*document) string {
-	byKind := map[string]any{}
+	byKind, count := map[string]any{}, 0
 	for _, d := range documents {
 		if len(d.merged.fields) > 0 {
 			byKind[d.kind] = d.merged.plain
+			count += d.merged.count
 		}
 	}
-	return hash(configPrefix, byKind)
+	return hash(configPrefix, byKind, count)
 }
 
 // hashLayer hashes what a layer says, but not its name or whom it reaches.
@@ -41,11 +41,14 @@ func hashLayer(l *layer) string {
 	if l.replaces {
 		strategy = "replace"
 	}
-	return hash(layerPrefix, map[string]any{"listKeys": listKeys, "strategy": strategy, "values": l.values.plain})
+	return hash(layerPrefix, map[string]any{"listKeys": listKeys, "strategy": strategy, "values": l.values.plain}, l.values.count)
 }
 
-func hash(prefix string, value map[string]any) string {
-	sum := sha256.Sum256(appendCanonical([]byte(prefix), value))
+// hash hashes a map that holds about count values.
+func hash(prefix string, value map[string]any, count int) string {
+	const usualBytes = 32
+	buffer := append(make([]byte, 0, usualBytes*(count+4)), prefix...)
+	sum := sha256.Sum256(appendCanonical(buffer, value))
 	return "sha256:" + hex.EncodeToString(sum[:])
 }
 
@@ -68,7 +71,10 @@ func appendCanonical(out []byte, value any) []byte {
 		}
 		return append(out, ']')
 	case map[string]any:
-		names := slices.AppendSeq(make([]string, 0, len(value)), maps.Keys(value))
+		names := make([]string, 0, 16) // on the stack
+		for name := range value {
+			names = append(names, name)
+		}
 		slices.SortFunc(names, compareUTF16)
 		out = append(out, '{')
 		for i, name := range names {

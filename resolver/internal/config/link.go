@@ -190,10 +190,14 @@ func (r *resource) lookup(fragment string) place {
 
 // unresolved returns predicates that say what is missing, one for each document.
 func (l *linker) unresolved() []string {
-	const refsShown = 3
+	const fewRefs = 3 // of more than these, one is named
 	var predicates []string
 	for _, name := range sortedKeys(l.missing) {
 		refs := slices.Compact(slices.Sorted(slices.Values(l.missing[name])))
+		refsShown := fewRefs
+		if len(refs) > fewRefs {
+			refsShown = 1
+		}
 		predicates = append(predicates, fmt.Sprintf("refers to %s, which neither it nor its catalog has, so any value is accepted there",
 			text.List(refs, "and", refsShown)))
 	}

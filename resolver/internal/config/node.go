@@ -17,28 +17,31 @@ type node struct {
 	items  []*node          // not nil for a list
 	from   *layer           // the last layer that set it
 	parts  []*node          // the layers' own values that it was made of, if any
+	count  int              // of the values within it, at any depth
 	// settled means that merging it with nothing would leave it as it is.
 	settled bool
 }
 
 func newMap(fields map[string]*node, from *layer) *node {
 	plain := make(map[string]any, len(fields))
-	settled := true
+	settled, count := true, 0
 	for name, field := range fields {
 		plain[name] = field.plain
 		settled = settled && field.settled
+		count += 1 + field.count
 	}
-	return &node{plain: plain, fields: fields, from: from, settled: settled}
+	return &node{plain: plain, fields: fields, from: from, count: count, settled: settled}
 }
 
 func newList(items []*node, from *layer) *node {
 	plain := make([]any, len(items))
-	settled := len(from.listKeys) == 0
+	settled, count := len(from.listKeys) == 0, 0
 	for i, item := range items {
 		plain[i] = item.plain
 		settled = settled && item.settled
+		count += 1 + item.count
 	}
-	return &node{plain: plain, items: items, from: from, settled: settled}
+	return &node{plain: plain, items: items, from: from, count: count, settled: settled}
 }
 
 func newScalar(value any, from *layer) *node {

@@ -168,8 +168,8 @@ func absence(k key, path, why string) string {
 			return fmt.Sprintf("%s %s, which the schema requires%s.", subject([]*node{in}, "delete"), path, why)
 		}
 	}
-	if names := layerNames(k.in.sources()); names != "" {
-		return fmt.Sprintf("The schema requires %s%s, which is missing from %s.", path, why, names)
+	if k.in.from.role != roleDefaults {
+		return fmt.Sprintf("The schema requires %s%s, which is missing from %s.", path, why, layerNames(k.in.sources()))
 	}
 	return fmt.Sprintf("The schema requires %s%s, which no layer sets.", path, why)
 }

@@ -121,7 +121,7 @@ func (p *pruner) prune(n *node, path string) (rest *node, emptied bool) {
 	for name, field := range n.fields {
 		if emptied = p.keys[key{n, name}]; emptied {
 			p.paths = append(p.paths, child(path, name))
-		} else if len(field.fields)+len(field.items) > 0 {
+		} else if field.count > 0 {
 			fields[name], emptied = p.prune(field, child(path, name))
 		}
 		if emptied {

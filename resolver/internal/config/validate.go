@@ -91,18 +91,7 @@ func steps(s *jsonschema.Schema, n *node, open []*jsonschema.Schema) int {
 		small += len(s.Enum.Values)
 	}
 	if s.UniqueItems || s.Const != nil || s.Enum != nil {
-		small += bytesPerStep * (countValues(n) - 1)
+		small += bytesPerStep * n.count
 	}
 	return 1 + small/bytesPerStep
-}
-
-func countValues(n *node) int {
-	count := 1
-	for _, field := range n.fields {
-		count += countValues(field)
-	}
-	for _, item := range n.items {
-		count += countValues(item)
-	}
-	return count
 }

@@ -2,6 +2,7 @@
 package request
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -52,7 +53,9 @@ func Parse(req *tenonv1.ResolveRequest, served []*model.Catalog) (*Request, erro
 	if r.Cluster, err = model.NewCluster(req.GetCluster()); err != nil {
 		return nil, malformed("%v", err)
 	}
-	if r.Config, err = config.Compile(req); err != nil {
+	if r.Config, err = config.Compile(req); errors.Is(err, model.ErrTooCostly) {
+		return nil, status.Error(codes.ResourceExhausted, err.Error())
+	} else if err != nil {
 		return nil, malformed("%v", err)
 	}
 	if r.Policy, err = parsePolicy(req.GetPolicy()); err != nil {
