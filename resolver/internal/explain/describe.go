@@ -24,23 +24,15 @@ func (f *fixer) describe(changes []change, tried *plan.Plan) string {
 		}
 	}
 	list := text.List(names, "and", mostNamed)
-	action := map[remedy]string{
-		skipResource: "Make resources of " + list + " optional",
+	action := [...]string{
+		skipResource: "Leave out resources of " + list + " by making them optional",
 		alsoAsk:      "Also ask for " + list,
 		retarget:     "Ask for " + list,
-		doWithout:    "Make " + list + " optional",
+		doWithout:    "Make " + list + " optional, if you can do without",
 		drop:         "Do not ask for " + list,
 		remove:       "Remove " + list,
 	}[changes[0].remedy]
-	effect := f.effect(changes, tried)
-	switch changes[0].remedy {
-	case skipResource:
-		effect += " without them"
-	case doWithout:
-		effect += ", though what needs it may not work"
-	default:
-	}
-	return action + ": " + effect + "."
+	return action + ": " + f.effect(changes, tried) + "."
 }
 
 // asked names an install by what sets it apart from the one that it replaces.
@@ -68,7 +60,8 @@ func (f *fixer) asked(i *tenonv1.Install) string {
 func (f *fixer) effect(changes []change, tried *plan.Plan) string {
 	name, bystanders := f.slot.Package, 0
 	involved := func(b *model.Bundle) bool {
-		return slices.ContainsFunc(changes, func(c change) bool { return c.name == b.Package }) ||
+		return f.slot.Veto != nil && f.slot.Veto.Bundle.Package == b.Package ||
+			slices.ContainsFunc(changes, func(c change) bool { return c.name == b.Package }) ||
 			slices.ContainsFunc(f.core, func(id solve.Fact) bool { t := f.hop.Facts[id].Target; return t != nil && t.Matches(b) })
 	}
 	var upgrades, installs []string

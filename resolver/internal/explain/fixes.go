@@ -75,10 +75,12 @@ func (f *fixer) tryAll(ctx context.Context, changes []change) error {
 	before := len(f.found)
 	var failed *plan.Plan
 	for _, c := range changes[:min(len(changes), mostAlone)] {
-		if len(f.found) > before && len(f.found) >= mostFixes {
+		if len(f.found) > before && (len(f.found) >= mostFixes || c.remedy == doWithout) {
 			break
 		}
-		if slices.ContainsFunc(f.found[before:], func(one found) bool { return c.remedy == alsoAsk && one.fix.Installs[0].Package == c.name }) {
+		if slices.ContainsFunc(f.found[before:], func(one found) bool {
+			return c.name != f.slot.Package && slices.ContainsFunc(one.fix.Installs, c.names)
+		}) {
 			continue
 		}
 		var err error

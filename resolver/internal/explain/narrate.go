@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,6 +13,8 @@ import (
 	"github.com/tenon-resolver/tenon/resolver/internal/rules"
 	"github.com/tenon-resolver/tenon/resolver/internal/solve"
 )
+
+const providesIt = "provides it"
 
 // narrator tells a core as a tree, from the goal to each dead end.
 type narrator struct {
@@ -162,10 +165,11 @@ func (n *narrator) tell(ctx context.Context, vars []solve.Var, role string) []ca
 }
 
 func (n *narrator) tellOwn(ctx context.Context, vars []solve.Var, facts []solve.Fact, role string) []cause {
-	subject, first := span(n.bundles(vars)), n.fact(facts[0])
+	but := ""
 	if role != "" {
-		subject += " " + role + ", but"
+		but = " " + role + ", but"
 	}
+	subject, first := span(n.bundles(vars))+but, n.fact(facts[0])
 	if first.Kind == requires {
 		var causes []cause
 		for _, alike := range groupBy(facts, func(id solve.Fact) string { return n.topic([]solve.Fact{id}) }) {
@@ -181,8 +185,10 @@ func (n *narrator) tellOwn(ctx context.Context, vars []solve.Var, facts []solve.
 	switch {
 	case first.Kind == excluded && first.Vetoed() && first.Slot.Veto.Bundle.Package == first.Slot.Package:
 		return []cause{{text: first.Slot.Veto.Bundle.Label() + " " + fault(first)}}
-	case first.Kind == excluded && len(facts) > 1:
-		return []cause{{text: subject + " fails alike: " + version(n.hop.Nodes[vars[0]].Bundle) + " " + fault(first)}}
+	case first.Kind == excluded && slices.ContainsFunc(vars, func(v solve.Var) bool { return !slices.Contains(first.Vars, v) }):
+		others := slices.DeleteFunc(slices.Clone(vars), func(v solve.Var) bool { return slices.Contains(first.Vars, v) })
+		same := slices.DeleteFunc(slices.Clone(vars), func(v solve.Var) bool { return slices.Contains(others, v) })
+		return []cause{{text: span(n.bundles(same)) + but + " " + fault(first) + " Likewise " + versions(n.bundles(others)) + "."}}
 	case first.Kind == excluded:
 		return []cause{{text: subject + " " + fault(first)}}
 	case first.Kind == conflicts && slices.Contains(first.Vars, vars[0]):
@@ -196,10 +202,10 @@ func (n *narrator) tellOwn(ctx context.Context, vars []solve.Var, facts []solve.
 	}
 	slices.Sort(rivals)
 	verb := " provides "
-	if role != "" {
+	if role == providesIt {
 		verb = " also "
 	}
-	return []cause{{text: subject + verb + apis(first.APIs) + ", as does " + n.parties(slices.Compact(rivals)) + ". Only one package may."}}
+	return []cause{{text: subject + verb + apis(first.APIs) + ", as does " + n.parties(slices.Compact(rivals)) + ". An API can have only one provider."}}
 }
 
 // rivals returns the other providers of a shared API that the core calls for.
@@ -232,7 +238,7 @@ func (n *narrator) tellNeed(ctx context.Context, subject string, facts []solve.F
 		options = append(options, n.fact(id).Others...)
 	}
 	options = slices.DeleteFunc(options, func(v solve.Var) bool { return n.hop.Nodes[v].Slot == first.Slot })
-	sentence, role := subject+" needs "+n.wants(facts), "provides it"
+	sentence, role := subject+" needs "+n.wants(facts), providesIt
 	if first.Target.Package != "" {
 		role = ""
 	} else if first.Target.API == "" {
@@ -259,7 +265,7 @@ func (n *narrator) wants(facts []solve.Fact) string {
 	first := n.fact(facts[0])
 	if slices.ContainsFunc(facts, func(id solve.Fact) bool { return n.fact(id).Target.Text != first.Target.Text }) {
 		newest := slices.MaxFunc(n.bundles(first.Vars), func(a, b *model.Bundle) int { return a.Version.Compare(b.Version) })
-		return first.Target.Package + " (" + version(newest) + " needs " + first.Target.Text + ")"
+		return "certain versions of " + first.Target.Package + " (" + version(newest) + " needs " + cmp.Or(first.Target.Range, "any") + ")"
 	}
 	return first.Target.Text
 }
@@ -292,7 +298,12 @@ func (n *narrator) tellDisplaced(ctx context.Context, vars []solve.Var, facts []
 		}
 	}
 	sentence := subject + " does not suit " + n.party(dependents) + ", which needs " + n.wants(alike)
-	return cause{text: withMessage(sentence, f.Constraint), causes: n.tell(ctx, others, "provides that too")}
+	causes := n.tell(ctx, others, "provides that too")
+	if !f.Slot.Open() {
+		instead := slices.DeleteFunc(slices.Clone(f.Slot.Vars), func(v solve.Var) bool { return slices.Contains(dependents, v) })
+		causes = append(causes, n.tell(ctx, instead, "could be taken instead")...)
+	}
+	return cause{text: withMessage(sentence, f.Constraint), causes: causes}
 }
 
 // parties is party for bundles of several packages. It names those that the core calls for.
@@ -317,13 +328,13 @@ func (n *narrator) party(vars []solve.Var) string {
 	case s == n.slot:
 		return name
 	case s.Installed != nil && s.Installed.Hop == 0 && len(vars) == 1 && vars[0] == s.Stay:
-		return name + " (installed)"
+		return noted(name, "installed")
 	case s.Installed != nil && s.Installed.Hop == 0:
-		return name + " (installed as " + version(s.Installed.Bundle) + ")"
+		return noted(name, "installed as "+version(s.Installed.Bundle))
 	case s.Install != nil:
-		return name + " (also requested)"
+		return noted(name, "also requested")
 	case s.Installed != nil:
-		return name + " (in this plan)"
+		return noted(name, "in this plan")
 	}
 	var chain []string
 	for seen := map[*rules.Slot]bool{s: true}; s.Open() && len(n.needs[s]) > 0; {
@@ -342,5 +353,5 @@ func (n *narrator) party(vars []solve.Var) string {
 	if len(chain) == 0 {
 		return name
 	}
-	return name + " (needed by " + strings.Join(chain, ", for ") + ")"
+	return noted(name, "needed by "+strings.Join(chain, ", for "))
 }

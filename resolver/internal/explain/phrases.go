@@ -9,6 +9,7 @@ import (
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/plan"
 	"github.com/tenon-resolver/tenon/resolver/internal/rules"
 	"github.com/tenon-resolver/tenon/resolver/internal/solve"
 )
@@ -67,6 +68,14 @@ func span(bundles []*model.Bundle) string {
 	return bundles[0].Package + " " + versions(bundles)
 }
 
+// noted adds a note in brackets to a span, within those that it has.
+func noted(span, note string) string {
+	if counted, ok := strings.CutSuffix(span, " versions)"); ok {
+		return counted + " versions, " + note + ")"
+	}
+	return span + " (" + note + ")"
+}
+
 // apis names one API, and counts the others.
 func apis(list []model.API) string {
 	if len(list) == 1 {
@@ -99,12 +108,7 @@ func vetoFault(veto *rules.Veto, name string) string {
 	if len(veto.Resources) == 0 {
 		return lead + "has an invalid configuration: " + stop(veto.Problems[0])
 	}
-	return lead + ships(veto.Resources[0]) + "."
-}
-
-func ships(r *model.Resource) string {
-	_, _, kind := r.API.Split()
-	return "ships the " + kind + " " + r.Name + ", but the cluster does not serve " + string(r.API)
+	return lead + plan.Ships(veto.Resources[0]) + "."
 }
 
 // withMessage ends a sentence, and adds the author's message.

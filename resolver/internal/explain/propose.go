@@ -1,12 +1,14 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/rules"
+	"github.com/tenon-resolver/tenon/resolver/internal/solve"
 )
 
 // remedy is a kind of change, from the least disruptive to the most.
@@ -50,6 +52,10 @@ func (c *failure) propose(ctx context.Context) []change {
 			facts = append(facts, probe.need)
 		}
 	}
+	// Dead ends lead: doing without one of them costs the least.
+	slices.SortStableFunc(facts, func(a, b solve.Fact) int {
+		return min(len(c.hop.Facts[a].Others), 1) - min(len(c.hop.Facts[b].Others), 1)
+	})
 	for _, id := range facts {
 		switch f := &c.hop.Facts[id]; {
 		case f.Kind == requires:
@@ -82,10 +88,12 @@ func (c change) equal(other change) bool {
 		a.GetCatalog() == b.GetCatalog() && a.GetBundle() == b.GetBundle() && a.GetVersionRange() == b.GetVersionRange()
 }
 
+func (c change) names(install *tenonv1.Install) bool { return install.Package == c.name }
+
 func (p *proposals) ask(install *tenonv1.Install) {
 	remedy := alsoAsk
-	if p.Plan.Request.Install(install.Package) != nil {
-		remedy = retarget
+	if old := p.Plan.Request.Install(install.Package); old != nil {
+		remedy, install.Catalog = retarget, cmp.Or(install.Catalog, old.Catalog)
 	}
 	p.add(change{remedy: remedy, name: install.Package, install: install})
 }
@@ -113,6 +121,8 @@ func (p *proposals) forNeed(ctx context.Context, f *rules.Fact) {
 			p.forPackage(w.slot)
 			if !w.slot.Remove && w.slot != p.slot && b.Channel != nil {
 				p.ask(&tenonv1.Install{Package: w.name, Channel: b.Channel.Name})
+				// Asked for without a pin, it may pass the version that is needed.
+				p.ask(&tenonv1.Install{Package: w.name, Channel: b.Channel.Name, Bundle: b.Name})
 			}
 		case b.Channel == nil:
 			p.ask(&tenonv1.Install{Package: w.name, Bundle: b.Name})

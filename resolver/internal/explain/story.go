@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/plan"
 )
 
 // story is an explanation's text before it is laid out.
@@ -27,8 +28,10 @@ func (c *failure) story(ctx context.Context) story {
 		return c.stranded()
 	case s.Choices.Miss != "":
 		return c.missed()
+	case veto != nil && len(veto.Resources) > 0:
+		return story{c.headline() + ": a required resource could not be applied.", c.vetoCauses()}
 	case veto != nil:
-		return story{c.headline() + ".", c.vetoCauses()}
+		return story{c.headline() + ": a schema refuses the configuration.", c.vetoCauses()}
 	case s.Remove:
 		return story{c.headline() + ": it is still required.", c.causes(ctx)}
 	}
@@ -88,19 +91,15 @@ func (c *failure) vetoCauses() []cause {
 	}
 	subject := veto.Bundle.Label()
 	if c.slot.Remove {
-		subject += ", which would take its place,"
+		subject += " (which would take its place)"
 	} else if veto.Bundle.Package != c.slot.Package {
-		subject += ", which would come with it,"
+		subject += " (which would come with it)"
 	}
 	for _, r := range veto.Resources {
-		causes = append(causes, cause{text: subject + " " + ships(r) + "."})
+		causes = append(causes, cause{text: subject + " " + plan.Ships(r) + "."})
 	}
-	if len(veto.Problems) > 0 {
-		invalid := cause{text: subject + " has an invalid configuration."}
-		for _, problem := range veto.Problems {
-			invalid.causes = append(invalid.causes, cause{text: stop(problem)})
-		}
-		causes = append(causes, invalid)
+	for _, problem := range veto.Problems {
+		causes = append(causes, cause{text: "For " + subject + ": " + stop(problem)})
 	}
 	return causes
 }

@@ -60,17 +60,22 @@ func (q *inquiry) obstacle(w withheld) string {
 	case s.Installed == nil:
 		return "you asked for " + wish(s)
 	}
-	there := s.Installed.Bundle
-	newer := slices.ContainsFunc(w.bundles, func(b *model.Bundle) bool { return b.Version.Compare(there.Version) > 0 })
+	there, today := s.Installed.Bundle, s.Installed
+	for today.Previous != nil {
+		today = today.Previous
+	}
+	anyNewer := func(than *model.Bundle) bool {
+		return slices.ContainsFunc(w.bundles, func(b *model.Bundle) bool { return b.Version.Compare(than.Version) > 0 })
+	}
 	switch {
-	case !newer && s.Installed.Hop > 0:
+	case today.Hop == 0 && !anyNewer(today.Bundle) && !slices.Contains(w.bundles, today.Bundle):
+		return today.Bundle.Label() + " is installed, and nothing is ever downgraded"
+	case !anyNewer(there) && s.Installed.Hop > 0:
 		return "this plan takes " + w.name + " to " + version(there)
-	case !newer:
-		return there.Label() + " is installed, and nothing is ever downgraded"
 	case s.Install == nil && s.Installed.Hop == 0:
 		return there.Label() + " is installed and you did not ask to upgrade it"
 	case s.Install == nil:
-		return w.name + " is at " + version(there) + " by then, and a dependency moves only one hop for a need"
+		return "this plan brings " + there.Label() + ", and no single upgrade leads from that to a match"
 	case len(s.Choices.Offers) > 0 && q.hop.Picked(s) != s.Stay:
 		return w.name + " is at " + version(there) + ", more than one hop away"
 	default:

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"strconv"
 	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
@@ -77,10 +78,15 @@ func UnsatisfiedResource(b *model.Bundle, r *model.Resource) *tenonv1.Unsatisfie
 	if r.Namespace != "" {
 		fields["namespace"] = structpb.NewStringValue(r.Namespace)
 	}
-	_, _, kind := r.API.Split()
 	return &tenonv1.Unsatisfied{
 		Intent: required, Api: string(r.API), Reason: tenonv1.ReasonRequiredResourceNotSupported,
 		Constraint: &tenonv1.Constraint{Type: resourceType, Value: structpb.NewStructValue(&structpb.Struct{Fields: fields})},
-		Message:    b.Label() + " ships the " + kind + " " + r.Name + ", but the cluster does not serve " + string(r.API) + ".",
+		Message:    b.Label() + " " + Ships(r) + ".",
 	}
+}
+
+// Ships continues the name of a bundle whose resource r cannot be applied.
+func Ships(r *model.Resource) string {
+	_, _, kind := r.API.Split()
+	return "ships the " + kind + " " + strconv.Quote(r.Name) + ", but the cluster does not serve " + string(r.API)
 }

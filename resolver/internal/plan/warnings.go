@@ -57,7 +57,7 @@ func (h *Hop) warnOfMove(out *tenonv1.ResolveResponse, m Move) {
 	}
 	if len(dropped) > 0 {
 		warn(out, tenonv1.ReasonAPIRemoved, b.Package,
-			b.Label()+" no longer provides "+text.List(dropped, "and", namedAPIs)+", as "+m.From.Bundle.Label()+" does.")
+			"The upgrade from "+m.From.Bundle.Label()+" to "+b.Version.String()+" drops "+text.List(dropped, "and", namedAPIs)+".")
 	}
 }
 

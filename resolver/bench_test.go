@@ -1,0 +1,123 @@
+package resolver_test
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/tenon-resolver/tenon/catalog"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver"
+)
+
+var loadCommunity = sync.OnceValues(func() (*catalog.Catalog, error) {
+	return catalog.Load(context.Background(), "community", filepath.Join(os.Getenv("TENON_TESTDATA"), "community"))
+})
+
+func community(t testing.TB) *resolver.Resolver {
+	t.Helper()
+	if os.Getenv("TENON_TESTDATA") == "" {
+		t.Skip("TENON_TESTDATA is not set")
+	}
+	c, err := loadCommunity()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return over(t, c)
+}
+
+func installing(installs ...*tenonv1.Install) *tenonv1.ResolveRequest {
+	return &tenonv1.ResolveRequest{Installs: installs}
+}
+
+func everyPackage(b *testing.B, r *resolver.Resolver) (installs []*tenonv1.Install) {
+	listed, err := r.ListPackages(context.Background(), new(tenonv1.ListPackagesRequest))
+	if err != nil {
+		b.Fatal(err)
+	}
+	for _, p := range listed.Packages {
+		installs = append(installs, &tenonv1.Install{Package: p.Name})
+	}
+	return installs
+}
+
+// timeEach resolves requests in turn, and reports the median and the 99th percentile.
+func timeEach(b *testing.B, r *resolver.Resolver, requests ...*tenonv1.ResolveRequest) {
+	var times []time.Duration
+	b.ReportAllocs()
+	for b.Loop() {
+		start := time.Now()
+		if _, err := r.Resolve(context.Background(), requests[len(times)%len(requests)]); err != nil {
+			b.Fatal(err)
+		}
+		times = append(times, time.Since(start))
+	}
+	slices.Sort(times)
+	b.ReportMetric(float64(times[len(times)/2].Nanoseconds()), "median-ns")
+	b.ReportMetric(float64(times[len(times)*99/100].Nanoseconds()), "p99-ns")
+}
+
+func BenchmarkOnePackage(b *testing.B) {
+	r := community(b)
+	var requests []*tenonv1.ResolveRequest
+	for _, install := range everyPackage(b, r) {
+		requests = append(requests, installing(install))
+	}
+	timeEach(b, r, requests...)
+}
+
+// BenchmarkFailing asks for each package that is blocked or held back, and for
+// each bundle that cannot be installed, with explanations and fixes.
+func BenchmarkFailing(b *testing.B) {
+	ctx, r := context.Background(), community(b)
+	checked, err := r.CheckCatalog(ctx, new(tenonv1.CheckCatalogRequest))
+	if err != nil {
+		b.Fatal(err)
+	}
+	var requests []*tenonv1.ResolveRequest
+	for _, u := range checked.Uninstallable {
+		requests = append(requests, installing(&tenonv1.Install{Package: u.Package, Bundle: u.Bundle}))
+	}
+	b.Run("bundles", func(b *testing.B) { timeEach(b, r, requests...) })
+	requests = nil
+	for _, install := range everyPackage(b, r) {
+		if resp, _ := r.Resolve(ctx, installing(install)); resp.Packages[0].Reason != "" {
+			requests = append(requests, installing(install))
+		}
+	}
+	b.Run("packages", func(b *testing.B) { timeEach(b, r, requests...) })
+}
+
+func BenchmarkTwoHundredPackages(b *testing.B) {
+	r := community(b)
+	timeEach(b, r, installing(everyPackage(b, r)[:200]...))
+}
+
+func BenchmarkLongUpgrade(b *testing.B) {
+	r := community(b)
+	req := parse(b, `{installs: [{package: keycloak-operator}], cluster: {installed: [{package: keycloak-operator, version: 22.0.1}]}}`)
+	resp, err := r.Resolve(context.Background(), req)
+	if err != nil {
+		b.Fatal(err)
+	}
+	timeEach(b, r, req)
+	b.ReportMetric(float64(len(resp.Steps)), "hops")
+}
+
+func BenchmarkCheckCatalog(b *testing.B) {
+	r := community(b)
+	b.ReportAllocs()
+	var checked *tenonv1.CheckCatalogResponse
+	for b.Loop() {
+		var err error
+		if checked, err = r.CheckCatalog(context.Background(), new(tenonv1.CheckCatalogRequest)); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(float64(checked.BundleCount), "bundles")
+	b.ReportMetric(float64(len(checked.Uninstallable)), "uninstallable")
+}
