@@ -1,0 +1,1 @@
+replicsa: 3
