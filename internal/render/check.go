@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
+
+const mostAlike = 5 // bundles named after the first that fail for its cause
 
 // Check writes the result of a catalog check for people. What fails the check
 // comes last, where a build log ends.
@@ -22,10 +25,10 @@ func Check(w io.Writer, style Style, resp *tenonv1.CheckCatalogResponse) error {
 
 	var findings, known, fresh []fault
 	for _, f := range resp.Findings {
-		findings = append(findings, fault{subject(f.Catalog, f.Package, f.Bundle), f.Reason, f.Message, f.File})
+		findings = append(findings, fault{f.Package, subject(f.Catalog, f.Package, f.Bundle), f.Reason, f.Message, f.File})
 	}
 	for _, u := range resp.Uninstallable {
-		f := fault{subject: subject(u.Catalog, u.Package, u.Bundle), reason: u.Reason, message: u.Message}
+		f := fault{pkg: u.Package, subject: subject(u.Catalog, u.Package, u.Bundle), reason: u.Reason, message: u.Message}
 		if u.Novelty == tenonv1.Novelty_NOVELTY_KNOWN {
 			f.message = ""
 			known = append(known, f)
@@ -51,17 +54,35 @@ func Check(w io.Writer, style Style, resp *tenonv1.CheckCatalogResponse) error {
 	return p.writeTo(w)
 }
 
-type fault struct{ subject, reason, message, file string }
+type fault struct{ pkg, subject, reason, message, file string }
 
-func (p *page) faults(title string, c color, faults []fault) {
-	if len(faults) == 0 {
-		return
+// cause is a fault without the "PACKAGE VERSION" that its message may start with.
+func (f fault) cause() fault {
+	if rest, ok := strings.CutPrefix(f.message, f.pkg+" "); ok {
+		_, f.message, _ = strings.Cut(rest, " ")
 	}
-	p.heading(cell{title, bold})
-	for _, f := range faults {
-		p.table(gap, [][]cell{{{text: f.subject}, {f.reason, c}, {f.file, faint}}})
-		if f.message != "" {
-			p.paragraph(gap+gap, f.message)
+	f.subject = ""
+	return f
+}
+
+// faults writes a section, in which neighbours that fail for one cause share
+// the message of the first.
+func (p *page) faults(title string, c color, faults []fault) {
+	if len(faults) > 0 {
+		p.heading(cell{title, bold})
+	}
+	for len(faults) > 0 {
+		first := faults[0]
+		var alike []string
+		for faults = faults[1:]; len(faults) > 0 && faults[0].cause() == first.cause(); faults = faults[1:] {
+			alike = append(alike, faults[0].subject)
+		}
+		p.table(gap, [][]cell{{{text: first.subject}, {first.reason, c}, {first.file, faint}}})
+		if first.message != "" {
+			p.paragraph(gap+gap, first.message)
+		}
+		if alike != nil {
+			p.paragraph(gap+gap, "So too "+text.List(alike, "and", mostAlike)+".")
 		}
 	}
 }

@@ -142,6 +142,13 @@ func (e *entry) trouble() *tenonv1.Condition {
 	return degraded
 }
 
+// standsInTheWay reports whether u is unmet by the bundle that the package could
+// not have, rather than by the one that it ends with.
+func (e *entry) standsInTheWay(u *tenonv1.Unsatisfied) bool {
+	lacksRequired := e.trouble().GetReason() == tenonv1.ReasonRequiredDependencyNotSatisfied
+	return e.verb() == blocked || e.Reason != "" && u.Intent == tenonv1.Intent_INTENT_REQUIRED && !lacksRequired
+}
+
 // status says in a word or two what is amiss with the package, if anything.
 func (e *entry) status() cell {
 	if e.verb() == blocked {

@@ -63,7 +63,7 @@ func outcomeWord(outcome tenonv1.Outcome) cell {
 	case tenonv1.Outcome_OUTCOME_PARTIAL:
 		return cell{"Partial plan", yellow}
 	}
-	return cell{"Blocked", red}
+	return cell{"Blocked plan", red}
 }
 
 func changes(all []*entry) string {
@@ -80,7 +80,9 @@ func changes(all []*entry) string {
 			parts = append(parts, fmt.Sprintf("%d to %s", counts[v], v))
 		}
 	}
-	if parts == nil {
+	if parts == nil && counts[blocked]+short > 0 {
+		parts = append(parts, "no steps")
+	} else if parts == nil {
 		parts = append(parts, "nothing to do")
 	}
 	if short > 0 {
@@ -105,6 +107,10 @@ func order(steps []*tenonv1.Step) string {
 	}
 	if len(turns) < 2 {
 		return ""
+	}
+	if len(turns) > longestOrder {
+		last := slices.MaxFunc(steps, func(a, b *tenonv1.Step) int { return cmp.Compare(a.Hop, b.Hop) })
+		return fmt.Sprintf("Order: %d steps in %s, which -o yaml lists.", len(steps), text.Count(int(last.Hop), "hop"))
 	}
 	names := make([]string, len(turns))
 	for i, step := range turns {
@@ -137,7 +143,9 @@ func notes(e *entry) [][]cell {
 		note(cell{"skipped", yellow}, joined(": ", kind+" "+joined("/", r.Namespace, r.Name), r.Message))
 	}
 	for _, u := range e.Unsatisfied {
-		note(cell{"missing", yellow}, unmet(u))
+		if !e.standsInTheWay(u) {
+			note(cell{"missing", yellow}, unmet(u))
+		}
 	}
 	// A condition that only repeats what is missing is already in the table.
 	if c := e.trouble(); c != nil && !slices.ContainsFunc(e.Unsatisfied, func(u *tenonv1.Unsatisfied) bool { return u.Reason == c.Reason }) {
@@ -184,12 +192,9 @@ func (p *page) explanation(e *entry) {
 	if rest != "" {
 		p.paragraph("", rest)
 	}
-	if e.verb() != blocked {
-		return
-	}
 	var rows [][]cell
 	for _, u := range e.Unsatisfied {
-		if subject := cmp.Or(u.Api, u.Package); !strings.Contains(explanation, subject) {
+		if subject := cmp.Or(u.Api, u.Package); e.standsInTheWay(u) && !strings.Contains(explanation, subject) {
 			rows = append(rows, []cell{{"Also missing", yellow}, {text: unmet(u)}})
 		}
 	}
