@@ -3,7 +3,7 @@
 
 GO ?= go
 
-.PHONY: build test lint generate e2e
+.PHONY: build test lint generate baseline e2e
 
 build:
 	$(GO) build -o bin/ ./cmd/...
@@ -13,13 +13,22 @@ test:
 
 lint:
 	test -z "$$(gofmt -l . | tee /dev/stderr)"
-	$(GO) vet ./...
-	golangci-lint run
+	$(GO) vet -tags e2e ./...
+	$(GO) -C bench vet ./...
+	golangci-lint run --build-tags e2e
+	cd bench && golangci-lint run
 	cd proto && buf lint && buf format --diff --exit-code
+	cd proto && buf breaking --path tenon --against baseline.binpb
 
 generate:
 	cd proto && buf generate
 	cd proto && buf build --path tenon --exclude-imports --as-file-descriptor-set -o ../server/descriptors.binpb
+
+# Records additions to the proto and the Go API as released. It refuses a break.
+baseline:
+	cd proto && buf breaking --path tenon --against baseline.binpb
+	cd proto && buf build --path tenon --exclude-source-info -o baseline.binpb
+	$(GO) test ./internal/apicheck -update
 
 # Needs etcd, kube-apiserver and kustomize on PATH, and TENON_TESTDATA.
 e2e:

@@ -92,7 +92,7 @@ type Veto struct {
 // Build states the next hop from a state.
 func Build(ctx context.Context, r *request.Request, state *State, vetoes []*Veto) (*Hop, error) {
 	h := &Hop{Request: r, State: state, vetoes: vetoes}
-	h.addSlots()
+	h.addSlots(ctx)
 	h.addRoots()
 	// Expanding a node may add more.
 	for v := solve.Var(1); int(v) < len(h.Nodes); v++ {

@@ -2,19 +2,20 @@ package rules
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
+	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/solve"
 )
 
 // addSlots makes the slots and nodes of all that is requested or installed.
-func (h *Hop) addSlots() {
-	r, nodes := h.Request, 1+len(h.State.Installed)
+func (h *Hop) addSlots(ctx context.Context) {
+	r := h.Request
 	for _, install := range r.Installs {
 		s := h.slot(install.Package)
 		s.Install, s.Choices = install, Choose(r.Scope, install, h.State.Find(install.Package))
-		nodes += len(s.Choices.Offers)
 	}
 	for _, name := range r.Removes {
 		h.slot(name).Remove = true
@@ -23,10 +24,16 @@ func (h *Hop) addSlots() {
 		h.slot(there.Bundle.Package).Installed = there
 	}
 
+	nodes := 1 + len(h.State.Installed)
+	for _, s := range h.Slots {
+		if s.Veto = h.vetoed(s.Package, nil); len(h.Slots) == 1 && s.Veto == nil {
+			s.Choices.Offers = h.upToSure(ctx, s)
+		}
+		nodes += len(s.Choices.Offers)
+	}
 	h.Nodes, h.Facts = make([]Node, 1, nodes), make([]Fact, 1, 1+len(h.Slots))
 	h.Problem.Grow(3*len(h.Slots), 2*nodes)
 	for _, s := range h.Slots {
-		s.Veto = h.vetoed(s.Package, nil)
 		s.Vars = make([]solve.Var, 0, len(s.Choices.Offers)+1)
 		for _, offer := range s.Choices.Offers {
 			h.addNode(s, offer)
@@ -41,6 +48,21 @@ func (h *Hop) addSlots() {
 			}
 		}
 	}
+}
+
+// upToSure returns the offers of a package that is alone in its hop, and stays
+// alone, as far as the first that fits. No later one could be picked, or blamed.
+func (h *Hop) upToSure(ctx context.Context, s *Slot) []Offer {
+	demands := func(c *model.Constraint) bool { return c.Target != nil }
+	for i, offer := range s.Choices.Offers {
+		if slices.ContainsFunc(offer.Bundle.Constraints, demands) {
+			break
+		}
+		if cause, err := h.exclusion(ctx, &Node{Offer: offer, Slot: s}); err == nil && cause.Reason == "" {
+			return s.Choices.Offers[:i+1]
+		}
+	}
+	return s.Choices.Offers
 }
 
 // addRoots states the demands in the order of their admission, removals first,

@@ -3,7 +3,6 @@ package solve
 import (
 	"errors"
 	"math"
-	"sync"
 
 	"github.com/go-air/gini"
 	"github.com/go-air/gini/z"
@@ -40,19 +39,15 @@ type encoder struct {
 	lits      []z.Lit // the clauses, each ended by null
 }
 
-var encoders = sync.Pool{New: func() any { return new(encoder) }}
-
-// encode returns a solver for p, and for each fact the literal that makes it
-// hold. Unless switchable, only demands have one and the other facts are fixed.
-func encode(p *Problem, switchable bool) (*gini.Gini, []z.Lit, error) {
-	e := encoders.Get().(*encoder)
-	defer func() {
-		*e = encoder{lits: e.lits[:0], shared: e.shared[:0]}
-		encoders.Put(e)
-	}()
-	e.problem, e.vars = p, z.Var(p.vars+reserved)
-	e.selectors = make([]z.Lit, p.facts+1)
-	e.shared = append(e.shared, make([]z.Lit, len(p.ends))...)
+// encode writes the clauses of p, in place of any others, and returns for each
+// fact the literal that makes it hold. Unless switchable, only demands have one
+// and the other facts are fixed.
+func (e *encoder) encode(p *Problem, switchable bool) ([]z.Lit, error) {
+	*e = encoder{
+		problem: p, vars: z.Var(p.vars + reserved), selectors: make([]z.Lit, p.facts+1),
+		lits: e.lits[:0], shared: append(e.shared[:0], make([]z.Lit, len(p.ends))...),
+	}
+	defer func() { e.problem, e.selectors = nil, nil }()
 	if switchable {
 		for f := range e.selectors[1:] {
 			e.selectors[f+1] = e.fresh()
@@ -67,10 +62,14 @@ func encode(p *Problem, switchable bool) (*gini.Gini, []z.Lit, error) {
 	for i := range p.rules {
 		e.rule(&p.rules[i])
 		if e.tooLarge() {
-			return nil, nil, ErrTooLarge
+			return nil, ErrTooLarge
 		}
 	}
+	return e.selectors, nil
+}
 
+// load returns a new solver with the clauses.
+func (e *encoder) load() *gini.Gini {
 	// gini reserves five words for each clause of its hint.
 	g := gini.NewVc(int(e.vars)+1, (len(e.lits)+e.clauses)/5+4)
 	for g.MaxVar() < e.vars {
@@ -79,7 +78,7 @@ func encode(p *Problem, switchable bool) (*gini.Gini, []z.Lit, error) {
 	for _, m := range e.lits {
 		g.Add(m)
 	}
-	return g, e.selectors, nil
+	return g
 }
 
 func (e *encoder) tooLarge() bool { return e.vars > maxVariables || len(e.lits) > maxLiterals }

@@ -26,11 +26,12 @@ type engine struct {
 	size      *progress.Size // or nil
 }
 
-func newEngine(ctx context.Context, p *Problem, switchable bool) (engine, error) {
+// newEngine loads p, with the buffers and spare solvers of a workshop.
+func newEngine(ctx context.Context, w *workshop, p *Problem, switchable bool) (engine, error) {
 	if err := ctx.Err(); err != nil {
 		return engine{}, err
 	}
-	g, selectors, err := encode(p, switchable)
+	selectors, err := w.encode(p, switchable)
 	if err != nil {
 		return engine{}, err
 	}
@@ -38,7 +39,7 @@ func newEngine(ctx context.Context, p *Problem, switchable bool) (engine, error)
 	if size != nil {
 		size.Variables += int(p.vars)
 	}
-	return engine{g, selectors, size}, nil
+	return engine{w.take(), selectors, size}, nil
 }
 
 // satisfiable asks gini whether assumptions can all hold.

@@ -15,6 +15,7 @@ type hopeful struct {
 	scopes    []mark // where the walk stood before each open scope but the first
 	open      bool   // the first scope, which assumes alwaysVar
 	conflicts int    // how many more to bear before the problem counts as hard
+	troubled  bool   // there was a conflict
 	tests     int
 }
 
@@ -58,6 +59,7 @@ func (h *hopeful) try(ctx context.Context, w *walk, m z.Lit) (verdict, error) {
 func (h *hopeful) test(m z.Lit) bool {
 	h.gini.Assume(m)
 	result, _ := h.gini.Test(nil)
+	h.troubled = h.troubled || result == unsat
 	return result != unsat
 }
 

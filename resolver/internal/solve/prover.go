@@ -17,7 +17,9 @@ type Prover struct {
 
 // Prover returns a prover for p as it is now.
 func (p *Problem) Prover(ctx context.Context) (*Prover, error) {
-	e, err := newEngine(ctx, p, true)
+	shop := openWorkshop()
+	defer shop.close()
+	e, err := newEngine(ctx, shop, p, true)
 	return &Prover{engine: e}, err
 }
 

@@ -37,7 +37,9 @@ func (p *Problem) Solve(ctx context.Context) (Solution, error) {
 
 // solve walks hopefully until a part has had more than so many conflicts.
 func (p *Problem) solve(ctx context.Context, conflicts int) (Solution, error) {
-	e, err := newEngine(ctx, p, false)
+	shop := openWorkshop()
+	defer shop.close()
+	e, err := newEngine(ctx, shop, p, false)
 	if err != nil {
 		return Solution{}, err
 	}
@@ -53,6 +55,7 @@ func (p *Problem) solve(ctx context.Context, conflicts int) (Solution, error) {
 		err := w.run(ctx, &h, part)
 		if errors.Is(err, errDeadEnd) {
 			h.close()
+			h.troubled = true
 			err = walkCarefully(ctx, &e, w, part)
 		}
 		if err != nil {
@@ -78,6 +81,9 @@ func (p *Problem) solve(ctx context.Context, conflicts int) (Solution, error) {
 		if err := w.run(ctx, replay{holds}, starts); err != nil {
 			return Solution{}, err
 		}
+	}
+	if !h.troubled {
+		shop.giveBack(e.gini)
 	}
 	return Solution{w.picks, w.picked, w.dropped}, nil
 }

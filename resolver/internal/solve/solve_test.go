@@ -230,7 +230,7 @@ func TestJudgesAgree(t *testing.T) {
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
-		e, _ := newEngine(ctx, p, false)
+		e, _ := newEngine(ctx, new(workshop), p, false)
 		w, starts := newWalk(p, e.selectors)
 		if err := walkCarefully(ctx, &e, w, starts); err != nil || !slices.Equal(got.Picks, w.picks) {
 			t.Fatalf("seed %d: hopeful picked %v; careful %v, %v", seed, got.Picks, w.picks, err)

@@ -1,0 +1,50 @@
+package resolver_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"testing"
+
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+)
+
+func TestCheckCatalog(t *testing.T) {
+	r := over(t, sketch(t, "main", `lib 1.0.0
+app 1.0.0 ; required lib >=9.0.0
+app 2.0.0 ; required lib
+old 1.0.0 ; olm.maxOpenShiftVersion "4.10"
+chart 1.0.0 ; tenon.config {"schema": {"required": ["domain"]}}
+host 1.0.0 ; provides Probe ; required guest
+guest 1.0.0 ; ships Probe metrics
+gap 1.0.0 1.0.1
+gap 1.0.2 ; skips gap.v1.0.1`))
+	check := func(req *tenonv1.CheckCatalogRequest, want ...string) *tenonv1.CheckCatalogResponse {
+		t.Helper()
+		resp, err := r.CheckCatalog(context.Background(), req)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for _, u := range resp.Uninstallable {
+			got = append(got, fmt.Sprint(u.Bundle, " ", u.Reason, " ", u.Novelty))
+		}
+		if !slices.Equal(got, want) || resp.BundleCount != 10 {
+			t.Errorf("of %d bundles, got %q, want %q", resp.BundleCount, got, want)
+		}
+		return resp
+	}
+
+	first := check(&tenonv1.CheckCatalogRequest{}, "app.v1.0.0 RequiredDependencyNotSatisfied NOVELTY_NEW")
+	if got, want := first.Uninstallable[0].Message, "app 1.0.0 needs lib >=9.0.0, but there is only lib 1.0.0."; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if len(first.Findings) != 1 || first.Findings[0].Bundle != "gap.v1.0.0" || first.Findings[0].Reason != tenonv1.ReasonStranded {
+		t.Errorf("got the findings %v, want gap.v1.0.0 stranded", first.Findings)
+	}
+	// guest installs with host, but not by its own name.
+	check(&tenonv1.CheckCatalogRequest{Baseline: first.Uninstallable, Cluster: &tenonv1.Cluster{OpenshiftVersion: "4.18", Apis: []string{"v1/Service"}}},
+		"app.v1.0.0 RequiredDependencyNotSatisfied NOVELTY_KNOWN",
+		"guest.v1.0.0 RequiredResourceNotSupported NOVELTY_NEW",
+		"old.v1.0.0 ClusterIncompatible NOVELTY_NEW")
+}
