@@ -42,7 +42,7 @@ const (
 // listers in memory for an API server. It lasts as long as its process.
 type operator struct {
 	registry            client.Interface
-	cache               cache.OperatorCacheProvider
+	catalog             cache.OperatorFinder
 	resolver            *resolver.Resolver
 	subscriptions, csvs toolscache.Indexer
 }
@@ -73,10 +73,13 @@ func newOperator(ctx context.Context, catalogDir, cacheDir string) (*operator, e
 	log.SetOutput(io.Discard)
 	provider := resolver.SourceProviderFromRegistryClientProvider(o, alpha.CatalogSourceLister(), log)
 	// OLM uses the API client only for a CSV with no Subscription, and there is none.
-	o.cache = resolver.NewOperatorCacheProvider(lister, nil, provider, log)
-	o.resolver = resolver.NewDefaultResolver(o.cache, log)
-	_, err = o.resolver.Resolve([]string{namespace}, nil)
-	return o, err
+	caches := resolver.NewOperatorCacheProvider(lister, nil, provider, log)
+	o.resolver = resolver.NewDefaultResolver(caches, log)
+	// Snapshots are taken in the background. Error waits for them all, so that none
+	// sees a namespace that is half set up.
+	snapshots := caches.Namespaced(namespace)
+	o.catalog = snapshots.Catalog(cache.SourceKey{Name: sourceName, Namespace: namespace})
+	return o, snapshots.Error()
 }
 
 // serveRegistry serves a catalog in memory, as `opm serve` would.
@@ -143,8 +146,7 @@ func (o *operator) subscribe(ctx context.Context, req *tenonv1.ResolveRequest) (
 
 // addCSV records a bundle as installed, with the annotation that OLM leaves on it.
 func (o *operator) addCSV(pkg, bundle string) error {
-	entries := o.cache.Namespaced(namespace).Catalog(cache.SourceKey{Name: sourceName, Namespace: namespace}).
-		Find(cache.PkgPredicate(pkg), cache.CSVNamePredicate(bundle))
+	entries := o.catalog.Find(cache.PkgPredicate(pkg), cache.CSVNamePredicate(bundle))
 	if len(entries) == 0 || entries[0].Version == nil {
 		return fmt.Errorf("OLM's catalog has no bundle %s with a version", bundle)
 	}
