@@ -8,13 +8,12 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tenon-resolver/tenon/internal/render"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
 const (
 	linesAhead   = 1024 // how far reading may run ahead of writing
-	answersAhead = 16
+	answersAhead = 32   // how many answers may be encoded at once
 )
 
 func newBatchCommand() *cobra.Command {
@@ -49,8 +48,8 @@ order. A bad line fails only itself. The exit status is the worst of the items'.
 // the errors of the other lines in the order of the input.
 func runBatch(ctx context.Context, svc service, items *itemReader, w *answerWriter) error {
 	// Each line takes a turn: its own error, or nil for the service's next answer.
-	turns := make(chan *tenonv1.ResolveBatchResponse, linesAhead)
-	answers := make(chan *tenonv1.ResolveBatchResponse, answersAhead)
+	turns := make(chan *outputLine, linesAhead)
+	answers := make(chan *outputLine, answersAhead)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
@@ -58,7 +57,7 @@ func runBatch(ctx context.Context, svc service, items *itemReader, w *answerWrit
 		for {
 			item, failure, err := items.next()
 			if err == nil {
-				err = put(ctx, turns, failure)
+				err = put(ctx, turns, w.start(failure))
 			}
 			if err != nil || failure == nil {
 				return item, err
@@ -69,7 +68,7 @@ func runBatch(ctx context.Context, svc service, items *itemReader, w *answerWrit
 	var group errgroup.Group
 	group.Go(func() error {
 		defer close(finished)
-		return svc.ResolveBatch(ctx, recv, func(answer *tenonv1.ResolveBatchResponse) error { return put(ctx, answers, answer) })
+		return svc.ResolveBatch(ctx, recv, func(answer *tenonv1.ResolveBatchResponse) error { return put(ctx, answers, w.start(answer)) })
 	})
 
 	unanswered, err := w.writeAll(turns, answers, finished)
@@ -85,66 +84,11 @@ func runBatch(ctx context.Context, svc service, items *itemReader, w *answerWrit
 	return w.worst
 }
 
-func put(ctx context.Context, to chan<- *tenonv1.ResolveBatchResponse, m *tenonv1.ResolveBatchResponse) error {
+func put(ctx context.Context, to chan<- *outputLine, line *outputLine) error {
 	select {
-	case to <- m:
+	case to <- line:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-}
-
-// answerWriter prints answers, and keeps the worst of their exit statuses.
-type answerWriter struct {
-	out    *bufio.Writer
-	format string
-	worst  exitStatus
-}
-
-// writeAll writes a line for each turn until the service has finished, and
-// reports whether that left a turn without its answer.
-func (w *answerWriter) writeAll(turns, answers <-chan *tenonv1.ResolveBatchResponse, finished <-chan struct{}) (unanswered bool, err error) {
-	for {
-		answer, ok := w.take(turns, finished)
-		if ok && answer == nil {
-			answer, ok = w.take(answers, finished)
-			unanswered = !ok
-		}
-		if !ok {
-			return unanswered, w.out.Flush()
-		}
-		if err := w.write(answer); err != nil {
-			return false, err
-		}
-	}
-}
-
-// take returns the next of from, unless there will be none. It flushes before
-// it waits, so that a caller can send a line and wait for its answer.
-func (w *answerWriter) take(from <-chan *tenonv1.ResolveBatchResponse, finished <-chan struct{}) (*tenonv1.ResolveBatchResponse, bool) {
-	if len(from) == 0 && w.out.Flush() != nil {
-		return nil, false // the writer keeps its error
-	}
-	select {
-	case m := <-from:
-		return m, true
-	case <-finished:
-		if len(from) == 0 {
-			return nil, false
-		}
-		return <-from, true
-	}
-}
-
-func (w *answerWriter) write(answer *tenonv1.ResolveBatchResponse) error {
-	resp := answer.GetResponse()
-	if resp == nil {
-		w.worst = exitFailed
-	} else if resp.Outcome != tenonv1.Outcome_OUTCOME_COMPLETE {
-		w.worst = max(w.worst, exitUnmet)
-	}
-	if w.format == formatJSON {
-		return render.JSONLine(w.out, answer)
-	}
-	return render.BatchLine(w.out, answer)
 }
