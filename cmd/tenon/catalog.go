@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -11,18 +10,7 @@ import (
 )
 
 func newCatalogCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "catalog",
-		Short: "Look up catalogs, packages and manifests",
-		// Left to itself, cobra answers a misspelt subcommand with help and status 0.
-		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				return fmt.Errorf("unknown command %q: 'tenon catalog' has list, packages, show and manifests", args[0])
-			}
-			return cmd.Help()
-		},
-	}
+	cmd := &cobra.Command{Use: "catalog", Short: "Look up catalogs, packages and manifests"}
 	cmd.AddCommand(newListCommand(), newPackagesCommand(), newShowCommand(), newManifestsCommand())
 	return cmd
 }

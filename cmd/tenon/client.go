@@ -193,6 +193,9 @@ var transportNoise = strings.NewReplacer(`connection error: desc = `, "", `trans
 // explain rewords the errors that only a network has. The resolver's own read
 // as they do in process.
 func (c *client) explain(ctx context.Context, err error) error {
+	if deadline, ok := ctx.Deadline(); ok && time.Now().After(deadline) {
+		<-ctx.Done() // the server's timer can fire before ours does
+	}
 	message := status.Convert(err).Message()
 	switch {
 	case err == nil:

@@ -11,11 +11,12 @@ func newClusterCommand() *cobra.Command {
 		Use:   "cluster",
 		Short: "Print a live cluster's version, APIs and installed operators",
 		Long: `Print a request's cluster block, read from a live cluster: its versions, the APIs
-that it serves, and what OLM has installed. --cluster takes the output.`,
+that it serves, and what OLM has installed. Its text is YAML, and --cluster takes
+the output in any format.`,
 		Example: "  tenon cluster --context prod --namespace operators > prod.yaml",
 		Args:    arguments(0, 0),
 	}
-	output := outputFlag(cmd, formatYAML, formatJSON)
+	output := outputFlag(cmd, formatText, formatJSON, formatYAML)
 	var live liveFlags
 	live.register(cmd.Flags())
 	cmd.Flags().DurationVar(&live.options.Timeout, "timeout", 0, "give up on the cluster after this long (default 30s)")

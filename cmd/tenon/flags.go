@@ -90,6 +90,17 @@ func needs(flags *pflag.FlagSet, missing string, names ...string) error {
 	return nil
 }
 
+// refuseEmpty refuses flags that were typed with no value, as by an unset shell
+// variable. Going on without them would answer some other question.
+func refuseEmpty(flags *pflag.FlagSet, names ...string) error {
+	for _, name := range names {
+		if flags.Changed(name) && flags.Lookup(name).Value.String() == "" {
+			return fmt.Errorf("--%s is empty", name)
+		}
+	}
+	return nil
+}
+
 // spelling names a flag as the user set it.
 func spelling(flags *pflag.FlagSet, name string) string {
 	if flags.Changed(name) {

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/tenon-resolver/tenon/internal/render"
+	"github.com/tenon-resolver/tenon/internal/text"
 )
 
 // exitStatus, as an error, ends a command whose output has said all there is to say.
@@ -42,6 +43,12 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	root.InitDefaultCompletionCmd(args...)
+	for _, cmd := range root.Commands() {
+		if cmd.HasSubCommands() {
+			refuseUnknownSubcommands(cmd)
+		}
+	}
 
 	var exit exitStatus
 	if err := root.ExecuteContext(ctx); err != nil && !errors.As(err, &exit) {
@@ -67,6 +74,9 @@ Exit status: 0 all is met; 1 something is not; 2 bad input or a failure.`,
 		SilenceUsage:  true,
 		// Cobra runs only the nearest such hook, so no other command may have one.
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if err := refuseEmpty(cmd.Flags(), "file", "cluster", "kubeconfig", "context", "baseline", "server"); err != nil {
+				return err
+			}
 			return readEnvironment(cmd.Flags())
 		},
 	}
@@ -85,6 +95,22 @@ Exit status: 0 all is met; 1 something is not; 2 bad input or a failure.`,
 		newVersionCommand(),
 	)
 	return root
+}
+
+// refuseUnknownSubcommands stops cobra from answering them with help and status 0.
+func refuseUnknownSubcommands(group *cobra.Command) {
+	group.Args = cobra.ArbitraryArgs
+	group.FParseErrWhitelist.UnknownFlags = true // they are the subcommand's
+	group.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return cmd.Help()
+		}
+		var known []string
+		for _, sub := range cmd.Commands() {
+			known = append(known, sub.Name())
+		}
+		return fmt.Errorf("unknown command %q: '%s' has %s", args[0], cmd.CommandPath(), text.List(known, "and", len(known)))
+	}
 }
 
 // sentence returns an error's words, without gRPC's framing.

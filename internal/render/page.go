@@ -132,22 +132,18 @@ func (p *page) table(indent string, rows [][]cell) {
 
 // wrap writes safe text from a column, going on at margin on further lines.
 func (p *page) wrap(c color, safe string, column, margin int) {
-	if p.style.Width-margin < narrowest {
-		p.paint(c, safe)
-		return
-	}
-	for i, word := range strings.Split(safe, " ") {
+	start, end := 0, -1 // of the line so far
+	for word := range strings.SplitSeq(safe, " ") {
 		width := utf8.RuneCountInString(word)
-		if i > 0 && column+1+width > p.style.Width {
+		if end > start && column+width > p.style.Width && p.style.Width-margin >= narrowest {
+			p.paint(c, safe[start:end])
 			p.out.WriteString("\n" + strings.Repeat(" ", margin))
-			column = margin
-		} else if i > 0 {
-			p.out.WriteByte(' ')
-			column++
+			start, column = end+1, margin
 		}
-		p.paint(c, word)
-		column += width
+		end += 1 + len(word)
+		column += 1 + width
 	}
+	p.paint(c, safe[start:])
 }
 
 // joined joins the parts that are not empty.
