@@ -87,7 +87,7 @@ func (p *serveProcess) wantPage(path string, want int) {
 func (p *serveProcess) wantPlan(want string, flags ...string) {
 	p.t.Helper()
 	var out strings.Builder
-	run(p.t.Context(), append([]string{"resolve", "app", "-o", "json", "--server", p.address}, flags...), nil, &out, &out)
+	_ = run(p.t.Context(), append([]string{"resolve", "app", "-o", "json", "--server", p.address}, flags...), nil, &out, &out)
 	if !strings.Contains(out.String(), want) {
 		p.t.Errorf("%q is not in:\n%s", want, &out)
 	}
