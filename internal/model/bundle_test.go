@@ -165,6 +165,7 @@ func FuzzBundle(f *testing.F) {
 	for _, item := range slices.Concat(slices.Sorted(maps.Keys(validItems)), slices.Sorted(maps.Keys(invalidItems))) {
 		f.Add(item)
 	}
+	f.Add(`tenon.constraint {"type":1.20,"message":4.10}`)
 	facts := manyAPIs(2)
 	f.Fuzz(func(t *testing.T, item string) {
 		if item == "" {
@@ -191,6 +192,12 @@ func FuzzBundle(f *testing.F) {
 			same(t, "facts", fmt.Sprint(again.Version, again.Provides, again.Labels, again.Resources), fmt.Sprint(b.Version, b.Provides, b.Labels, b.Resources))
 		}
 	})
+}
+
+func TestNumbersOfOtherTypesStayNumbers(t *testing.T) {
+	b := newBundle(`tenon.constraint {"type":"acme.share","value":0.50}`, `tenon.config {"defaults":{"ratio":0.50}}`)
+	again := NewBundle(new(SpecFromProto(b.Proto())), nil)
+	same(t, "values", string(only(t, again).Value)+string(again.Config.Defaults), `0.5{"ratio":0.5}`)
 }
 
 func TestInvalidConstraintSurvivesStorage(t *testing.T) {

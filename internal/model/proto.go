@@ -96,11 +96,14 @@ func typedValue(typ string, value json.RawMessage) *structpb.Value {
 	if len(value) == 0 {
 		return structpb.NewNullValue()
 	}
+	out := protoValue(value, isReserved(typ) && typ != typeConfig)
 	if typ == typeConstraint {
 		f := readFields(value)
-		typ = f.text("type")
+		if inner := f.raw("value"); inner != nil && !isReserved(f.text("type")) {
+			out.GetStructValue().Fields["value"] = protoValue(inner, false)
+		}
 	}
-	return protoValue(value, isReserved(typ) && typ != typeConfig)
+	return out
 }
 
 // protoValue converts canonical JSON.

@@ -22,15 +22,21 @@ func readClusterRule(in *interpreter, value json.RawMessage) (*Constraint, error
 		return nil, err
 	}
 	misfit := func(c *Cluster) (string, error) {
-		switch holds, err := c.holds(rule); {
-		case errors.Is(err, ErrTooCostly):
+		holds, err := c.holds(rule)
+		if errors.Is(err, ErrTooCostly) {
 			return "", err
-		case err != nil:
-			return "that cannot be evaluated for this cluster (" + err.Error() + ")", nil
-		case !holds:
-			return "that is false for this cluster", nil
 		}
-		return "", nil
+		return ruleMisfit(holds, err), nil
 	}
 	return &Constraint{Kind: Fits, Text: "needs a cluster where " + expr.Quote(source), misfit: misfit}, nil
+}
+
+func ruleMisfit(holds bool, why error) string {
+	switch {
+	case why != nil:
+		return "that cannot be evaluated for this cluster (" + why.Error() + ")"
+	case !holds:
+		return "that is false for this cluster"
+	}
+	return ""
 }
