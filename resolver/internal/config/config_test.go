@@ -60,7 +60,7 @@ func TestMalformedRequests(t *testing.T) {
 		{request(nil, nil), "installs[0].config[0].name: "},
 		{holding(structpb.NewNumberValue(math.NaN())), "installs[0].config[0].values: /b is not a finite number"},
 		{holding(structpb.NewNumberValue(math.Inf(-1))), "installs[0].config[0].values: /b is not a finite number"},
-		{holding(structpb.NewNumberValue(math.MaxInt64)), "installs[0].config[0].values: /b is an integer that a double cannot hold"},
+		{holding(structpb.NewNumberValue(math.MaxInt64)), "installs[0].config[0].values: /b is an integer too large"},
 		{holding(structpb.NewNumberValue(1e18)), ""},
 		{holding(structpb.NewStringValue("SECRET\xff")), "installs[0].config[0].values: /b is not valid UTF-8"},
 		{holding(nil), "installs[0].config[0].values: /b has no value"},

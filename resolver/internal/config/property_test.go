@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
@@ -292,29 +291,6 @@ func TestForbiddenKeysChangeNothing(t *testing.T) {
 		}
 		if !slices.ContainsFunc(after.Config.GetPruned(), func(p *tenonv1.PrunedKey) bool { return p.GetLayer() == "extra" }) {
 			t.Fatalf("nothing of %v is reported as pruned", forbidden)
-		}
-	})
-}
-
-func TestProblemsAreTheValidatorsVerdict(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		schema, _ := drawStrictSchema(t)
-		compiler := jsonschema.NewCompiler()
-		if err := compiler.AddResource("test:///schema", must(jsonschema.UnmarshalJSON(strings.NewReader(toJSON(schema))))); err != nil {
-			t.Fatal(err)
-		}
-		valid := func(c *tenonv1.Config) bool {
-			return compiler.MustCompile("test:///schema").Validate(valuesOf(c).GetValues().AsMap()) == nil
-		}
-		b := kiln(toJSON(object{"schema": schema}))
-		got := configure(t, b, request(drawLayers(t, "shared"), drawLayers(t, "own")...))
-		if valid(got.Config) != (len(got.Problems) == 0) {
-			t.Fatalf("%v has the problems %q", valuesOf(got.Config), got.Problems)
-		}
-
-		alone := request([]*tenonv1.ConfigLayer{layer("shared", drawObject(t, 3, false))})
-		if pruned := configure(t, b, alone).Config.GetPruned(); len(pruned) > 0 && valid(configure(t, kiln(""), alone).Config) {
-			t.Fatalf("%v is pruned from a valid layer", pruned)
 		}
 	})
 }

@@ -64,7 +64,7 @@ func (r *reader) value(step string, v *structpb.Value, pathBytes int) (*node, er
 	return nil, r.fail("has no value, not even null")
 }
 
-const inexactInteger = "is an integer that a double cannot hold; write it as a string"
+const inexactInteger = "is an integer too large to carry exactly as a double; write it as a string"
 
 func (r *reader) number(x float64) (*node, error) {
 	if math.IsNaN(x) || math.IsInf(x, 0) {
