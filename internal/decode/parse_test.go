@@ -36,6 +36,9 @@ func TestParse(t *testing.T) {
 		{"c.json", "<html>Not Found</html>", "c.json:1: invalid JSON: expected a value"},
 		{"c.json", "{}\x00\x00", "c.json:1: invalid JSON: expected a value"},
 		{"c.yaml", "a: 1\nb: {{ .Values.b }}", "c.yaml:2: a key must be text, not a list or a map (is this a template?)"},
+		{"c.yaml", "---\na:\n  b: 1\n  c: [2]\n d: 3\ne: 4\n", "c.yaml:5: invalid YAML: did not find expected key"},
+		{"c.yaml", "a: 1\nb: 2\nc: [x\nd: 4\n", "c.yaml:3: invalid YAML: did not find expected ',' or ']'"},
+		{"c.yaml", "a: 1\nb: 'x\nd: 4\n", "c.yaml:2: invalid YAML: found unexpected end of stream"},
 		{"c.yaml", "a: 1\n\nb: *c", `c.yaml:3: invalid YAML: an alias names no anchor (quote text that starts with "*")`},
 	} {
 		docs, err := Parse(c.name, []byte(c.text))

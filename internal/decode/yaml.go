@@ -5,10 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -197,27 +194,4 @@ func (n *node) setPlain(text string) {
 			n.kind = Number
 		}
 	}
-}
-
-var (
-	yamlErrorLine = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
-	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
-)
-
-// yamlSyntaxError gives the library's error a line, and takes out the one part
-// of the text that it quotes, which may be a secret that starts with "*".
-func yamlSyntaxError(err error, text string) *Error {
-	head := yamlErrorLine.FindStringSubmatch(err.Error())
-	cause := err.Error()[len(head[0]):]
-	line, _ := strconv.Atoi(head[1])
-	lineAt := func(pos int) int { return 1 + strings.Count(text[:max(pos, 0)], "\n") }
-	if anchor := unknownAnchor.FindStringSubmatch(cause); anchor != nil {
-		line = lineAt(strings.Index(text, "*"+anchor[1]))
-		cause = `an alias names no anchor (quote text that starts with "*")`
-	} else if strings.HasPrefix(cause, "control characters") {
-		line = lineAt(strings.IndexFunc(text, func(c rune) bool { return unicode.IsControl(c) && !strings.ContainsRune("\t\r\n\u0085", c) }))
-	} else if strings.HasPrefix(cause, "exceeded max depth") {
-		return &Error{Line: max(line, 1), Err: errTooDeep}
-	}
-	return &Error{Line: max(line, 1), Err: errors.New("invalid YAML: " + cause)}
 }

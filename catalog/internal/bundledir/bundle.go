@@ -17,7 +17,7 @@ import (
 	"github.com/tenon-resolver/tenon/internal/model"
 )
 
-// Is reports whether dir is a bundle directory, if only a damaged one.
+// Is reports whether dir is a bundle directory.
 func Is(dir *tree.Dir) bool {
 	metadata, manifests := dir.Dir("metadata"), dir.Dir("manifests")
 	if metadata != nil {
@@ -27,6 +27,13 @@ func Is(dir *tree.Dir) bool {
 	return manifests != nil && slices.ContainsFunc(manifests.Files, func(f tree.File) bool {
 		return strings.Contains(f.Name(), ".clusterserviceversion.")
 	})
+}
+
+// IsDamaged reports whether dir, which lies beside bundle directories, is one
+// that has lost a part: it is named for a version, and has the other part.
+func IsDamaged(dir *tree.Dir) bool {
+	_, err := model.ParseVersion(dir.Name())
+	return err == nil && (dir.Dir("metadata") == nil) != (dir.Dir("manifests") == nil)
 }
 
 // Bundle is one directory, before it has its place in a package.

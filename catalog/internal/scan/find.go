@@ -43,7 +43,7 @@ type finder struct {
 	findings []model.Finding
 }
 
-// find returns the units of a listing, in order of path and each once.
+// find returns the units of a listing, in a fixed order and each once.
 func find(t *tree.Tree, listing *tree.Listing) ([]unit, []model.Finding) {
 	if listing.OneFile {
 		return []unit{{kind: eitherFile, file: listing.Top.Files[0]}}, nil
@@ -98,8 +98,12 @@ func (f *finder) visit(dir *tree.Dir, settings bundledir.Settings, stray bool) {
 		}
 	}
 	for _, child := range dir.Dirs {
-		// Templates look like catalogs, and tests may hold anything.
-		if name := child.Name(); !isPackage || name != "catalog-templates" && name != "tests" {
+		switch name := child.Name(); {
+		case isPackage && (name == "catalog-templates" || name == "tests"):
+			// Templates look like catalogs, and tests may hold anything.
+		case isPackage && bundledir.IsDamaged(child):
+			f.units = append(f.units, unit{kind: bundleFolder, dir: child, settings: settings})
+		default:
 			f.visit(child, settings, stray)
 		}
 	}
