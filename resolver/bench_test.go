@@ -2,9 +2,11 @@ package resolver_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -120,4 +122,19 @@ func BenchmarkCheckCatalog(b *testing.B) {
 	}
 	b.ReportMetric(float64(checked.BundleCount), "bundles")
 	b.ReportMetric(float64(len(checked.Uninstallable)), "uninstallable")
+}
+
+// BenchmarkOneLargePart has many installs around one library, of which every
+// other one is blocked.
+func BenchmarkOneLargePart(b *testing.B) {
+	for _, n := range []int{100, 1000, 10_000} {
+		var lines strings.Builder
+		req := installing()
+		for i := range n {
+			fmt.Fprintf(&lines, "app%d 1.0.0 2.0.0 ; required lib >=%d.0.0\n", i, 1+i%2*9)
+			req.Installs = append(req.Installs, &tenonv1.Install{Package: fmt.Sprint("app", i)})
+		}
+		r := over(b, sketch(b, "main", lines.String()+"lib 1.0.0 2.0.0 3.0.0"))
+		b.Run(fmt.Sprint(n), func(b *testing.B) { timeEach(b, r, req) })
+	}
 }

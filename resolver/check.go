@@ -23,9 +23,9 @@ func (r *Resolver) CheckCatalog(ctx context.Context, req *tenonv1.CheckCatalogRe
 		return nil, err
 	}
 	base := &tenonv1.ResolveRequest{Catalogs: req.GetCatalogs(), Cluster: req.GetCluster()}
-	parsed, err := request.Parse(base, r.catalogs)
+	parsed, err := request.Parse(ctx, base, r.catalogs)
 	if err != nil {
-		return nil, err
+		return nil, r.failure(err)
 	}
 	out := &tenonv1.CheckCatalogResponse{Catalogs: catalogRefs(parsed.Catalogs)}
 	c := &check{Resolver: r, base: base, cleared: make(map[*model.Bundle]*atomic.Bool)}
@@ -80,7 +80,7 @@ func (c *check) run(ctx context.Context) ([]*tenonv1.UninstallableBundle, error)
 	group, ctx := errgroup.WithContext(progress.WithSize(ctx, nil))
 	for range runtime.GOMAXPROCS(0) {
 		group.Go(func() error {
-			r, err := request.Parse(c.base, c.catalogs)
+			r, err := request.Parse(ctx, c.base, c.catalogs)
 			if err != nil {
 				return err
 			}
@@ -110,9 +110,9 @@ func (c *check) bundle(ctx context.Context, r request.Request, b *model.Bundle) 
 	}
 	fate := p.Fate(b.Package)
 	if !p.Falls(b.Package, fate) {
-		// Elsewhere a bundle may owe its place to the one that brought it: to an
-		// API for its resources, or to a hop that it could not take alone.
-		if len(r.Installed) == 0 && !r.Cluster.KnowsAPIs() {
+		// Otherwise a bundle may owe its place to the one that brought it: to a
+		// skipped version, an API for its resources, or a hop that it cannot take alone.
+		if b.Channel != nil && len(r.Installed) == 0 && !r.Cluster.KnowsAPIs() {
 			for _, there := range p.End().Installed {
 				c.cleared[there.Bundle].Store(true)
 			}
@@ -120,7 +120,7 @@ func (c *check) bundle(ctx context.Context, r request.Request, b *model.Bundle) 
 		return nil, nil
 	}
 	status := &tenonv1.PackageStatus{Package: b.Package}
-	if err := explain.Explain(ctx, []explain.Trouble{{Plan: p, Fate: fate, Status: status}}, explain.Options{Brief: true}); err != nil {
+	if err := explain.Explain(ctx, []explain.Trouble{{Plan: p, Fate: fate, Status: status}}, explain.Brief); err != nil {
 		return nil, err
 	}
 	return &tenonv1.UninstallableBundle{

@@ -17,8 +17,10 @@ old 1.0.0 ; olm.maxOpenShiftVersion "4.10"
 chart 1.0.0 ; tenon.config {"schema": {"required": ["domain"]}}
 host 1.0.0 ; provides Probe ; required guest
 guest 1.0.0 ; ships Probe metrics
-gap 1.0.0 1.0.1
-gap 1.0.2 ; skips gap.v1.0.1`))
+gap 1.0.0
+gap 1.0.1 ; required nostalgic
+gap 1.0.2 ; skips gap.v1.0.1
+nostalgic 1.0.0 ; required gap 1.0.1`))
 	check := func(req *tenonv1.CheckCatalogRequest, want ...string) *tenonv1.CheckCatalogResponse {
 		t.Helper()
 		resp, err := r.CheckCatalog(context.Background(), req)
@@ -29,13 +31,16 @@ gap 1.0.2 ; skips gap.v1.0.1`))
 		for _, u := range resp.Uninstallable {
 			got = append(got, fmt.Sprint(u.Bundle, " ", u.Reason, " ", u.Novelty))
 		}
-		if !slices.Equal(got, want) || resp.BundleCount != 10 {
+		if !slices.Equal(got, want) || resp.BundleCount != 11 {
 			t.Errorf("of %d bundles, got %q, want %q", resp.BundleCount, got, want)
 		}
 		return resp
 	}
 
-	first := check(&tenonv1.CheckCatalogRequest{}, "app.v1.0.0 RequiredDependencyNotSatisfied NOVELTY_NEW")
+	// nostalgic installs with the skipped gap.v1.0.1, but not by its own name.
+	first := check(&tenonv1.CheckCatalogRequest{},
+		"app.v1.0.0 RequiredDependencyNotSatisfied NOVELTY_NEW",
+		"nostalgic.v1.0.0 RequiredDependencyNotSatisfied NOVELTY_NEW")
 	if got, want := first.Uninstallable[0].Message, "app 1.0.0 needs lib >=9.0.0, but there is only lib 1.0.0."; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -46,5 +51,6 @@ gap 1.0.2 ; skips gap.v1.0.1`))
 	check(&tenonv1.CheckCatalogRequest{Baseline: first.Uninstallable, Cluster: &tenonv1.Cluster{OpenshiftVersion: "4.18", Apis: []string{"v1/Service"}}},
 		"app.v1.0.0 RequiredDependencyNotSatisfied NOVELTY_KNOWN",
 		"guest.v1.0.0 RequiredResourceNotSupported NOVELTY_NEW",
+		"nostalgic.v1.0.0 RequiredDependencyNotSatisfied NOVELTY_KNOWN",
 		"old.v1.0.0 ClusterIncompatible NOVELTY_NEW")
 }

@@ -11,11 +11,11 @@ import (
 	"github.com/tenon-resolver/tenon/resolver/internal/solve"
 )
 
-// failure gives an error from the work on a well-formed request its gRPC code.
+// failure gives an error its gRPC code, unless it has one.
 func (r *Resolver) failure(err error) error {
 	switch {
-	case err == nil:
-		return nil
+	case status.Code(err) != codes.Unknown:
+		return err
 	case errors.Is(err, context.DeadlineExceeded):
 		return status.Errorf(codes.DeadlineExceeded, "ran out of time before an answer was found; the limit is %s, or the caller's deadline", r.timeout)
 	case errors.Is(err, context.Canceled):

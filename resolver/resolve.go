@@ -17,17 +17,17 @@ func (r *Resolver) Resolve(ctx context.Context, req *tenonv1.ResolveRequest) (*t
 	if err := request.CheckKnown(req); err != nil {
 		return nil, err
 	}
-	parsed, err := request.Parse(req, r.catalogs)
-	if err != nil {
-		return nil, err
-	}
 	ctx, cancel := context.WithTimeout(ctx, r.timeout)
 	defer cancel()
-	out, err := resolve(ctx, parsed, explain.Options{})
+	parsed, err := request.Parse(ctx, req, r.catalogs)
+	if err != nil {
+		return nil, r.failure(err)
+	}
+	out, err := resolve(ctx, parsed)
 	return out, r.failure(err)
 }
 
-func resolve(ctx context.Context, r *request.Request, opts explain.Options) (*tenonv1.ResolveResponse, error) {
+func resolve(ctx context.Context, r *request.Request) (*tenonv1.ResolveResponse, error) {
 	parts, err := rules.Split(ctx, r)
 	if err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func resolve(ctx context.Context, r *request.Request, opts explain.Options) (*te
 	if allBlocked(out.Packages[:len(r.Installs)+len(r.Removes)]) {
 		out.Outcome = tenonv1.Outcome_OUTCOME_BLOCKED
 	}
-	if err := explain.Explain(ctx, troubles, opts); err != nil {
+	if err := explain.Explain(ctx, troubles, explain.Full); err != nil {
 		return nil, err
 	}
 	return out, nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
@@ -39,27 +40,37 @@ func (c *failure) examine(ctx context.Context) (string, error) {
 	if h.Facts[best.Excluded].Reason == tenonv1.ReasonInvalidBundle {
 		return tenonv1.ReasonInvalidBundle, nil
 	}
-	var needs []solve.Fact
-	rest := slices.DeleteFunc(c.context(), func(id solve.Fact) bool {
-		f := &h.Facts[id]
-		if f.Slot == c.slot && f.Kind == requires {
-			needs = append(needs, id)
-		}
-		return f.Slot == c.slot && (f.Kind == requires || f.Kind == excluded)
+	// The hop's solution already answers most questions about a bundle that
+	// clashes with nothing, and whose package is not there.
+	free := !c.clashes[c.wanted[0]] && h.Picked(c.slot) == 0
+	rest := sync.OnceValue(func() []solve.Fact {
+		return slices.DeleteFunc(c.context(), func(id solve.Fact) bool {
+			f := &h.Facts[id]
+			return f.Slot == c.slot && (f.Kind == requires || f.Kind == excluded)
+		})
 	})
-	placeable, err := c.prover.Satisfiable(ctx, rest, []solve.Fact{c.best})
-	if err != nil {
-		return "", err
+	placed, placeable := []solve.Fact{c.best}, true
+	if !free {
+		var err error
+		if placeable, err = c.prover.Satisfiable(ctx, rest(), placed); err != nil {
+			return "", err
+		} else if !placeable {
+			placed = nil
+		}
 	}
-	if placeable {
-		rest = append(rest, c.best)
-	}
+	var needs []solve.Fact
 	for i := range c.probes {
-		ok, err := c.prover.Satisfiable(ctx, rest, []solve.Fact{c.probes[i].met})
+		p := &c.probes[i]
+		needs = append(needs, p.need)
+		options := h.Facts[p.met].Vars
+		if p.unmet = len(options) == 0; p.unmet || free && slices.ContainsFunc(options, h.Solution.Picked) {
+			continue
+		}
+		ok, err := c.prover.Satisfiable(ctx, rest(), placed, []solve.Fact{p.met})
 		if err != nil {
 			return "", err
 		}
-		c.probes[i].unmet = !ok
+		p.unmet = !ok
 	}
 	c.listUnmet(ctx, best.Bundle, placeable)
 
@@ -71,7 +82,7 @@ func (c *failure) examine(ctx context.Context) (string, error) {
 	case c.slot.Veto == nil:
 		return tenonv1.ReasonRequiredDependencyNotSatisfied, nil
 	}
-	if ok, err := c.prover.Satisfiable(ctx, rest, needs); !ok {
+	if ok, err := c.prover.Satisfiable(ctx, rest(), placed, needs); !ok {
 		return tenonv1.ReasonRequiredDependencyNotSatisfied, err
 	}
 	if len(c.unsupported(best.Bundle)) > 0 {
@@ -91,6 +102,8 @@ func (c *failure) listUnmet(ctx context.Context, b *model.Bundle, placeable bool
 		case model.Requires:
 			if j := slices.IndexFunc(c.probes, func(p probe) bool { return p.unmet && h.Facts[p.need].Constraint == constraint }); j >= 0 {
 				lack = c.lack(ctx, &h.Facts[c.probes[j].need])
+			} else if !h.Request.Policy.Binds() {
+				lack = plan.Lack(h.After, b, constraint)
 			}
 		case model.Excludes:
 			if !placeable {

@@ -15,6 +15,12 @@ import (
 const (
 	callsPerPackage = 2_000
 	callsPerRequest = 20_000
+	// nodesPerCall makes a call on a large problem count for several of the request's.
+	nodesPerCall = 128
+	// callsPerHop is the price of stating and solving one hop of a fix.
+	callsPerHop = 4
+	// callsPerSearch is the price of looking through all names for a near miss.
+	callsPerSearch = 20
 	// mostIdleFacts is the most facts that are given when they are not minimal.
 	mostIdleFacts = 1_000
 )
@@ -26,16 +32,17 @@ type Trouble struct {
 	Status *tenonv1.PackageStatus
 }
 
-// Options says how much to explain. The zero value is all.
-type Options struct {
-	// Brief leaves out the fixes, and makes the text the causes alone, on one line.
-	Brief bool
-	// Calls replaces the request's budget.
-	Calls int
-}
+// Detail says how much to explain.
+type Detail uint8
+
+// The levels of detail.
+const (
+	Full  Detail = iota
+	Brief        // no fixes, and the text is the causes alone, on one line
+)
 
 // Explain fills in each status's reason and explanation, and what follows from them.
-func Explain(ctx context.Context, troubles []Trouble, opts Options) error {
+func Explain(ctx context.Context, troubles []Trouble, detail Detail) error {
 	cases, err := openCases(ctx, troubles)
 	if err != nil {
 		return err
@@ -55,23 +62,21 @@ func Explain(ctx context.Context, troubles []Trouble, opts Options) error {
 		defer cancel()
 	}
 	left := callsPerRequest
-	if opts.Calls > 0 {
-		left = opts.Calls
-	}
 	for _, c := range cases {
-		allowed := min(left, callsPerPackage)
-		budget := allowed
-		if err := c.explain(ctx, soft, &budget, opts.Brief); err != nil {
+		weight := 1 + len(c.hop.Nodes)/nodesPerCall
+		allowed := min(left/weight, callsPerPackage)
+		c.budget = new(allowed)
+		if err := c.explain(ctx, soft, detail); err != nil {
 			return err
 		}
-		left -= allowed - budget
+		left -= (allowed - *c.budget) * weight
 	}
 	return nil
 }
 
 // explain does its optional work under soft, and only fails if ctx does.
-func (c *failure) explain(ctx, soft context.Context, budget *int, brief bool) error {
-	minimal, err := c.findCore(soft, budget)
+func (c *failure) explain(ctx, soft context.Context, detail Detail) error {
+	minimal, err := c.findCore(soft)
 	if err != nil && soft.Err() == nil {
 		return err
 	}
@@ -81,10 +86,10 @@ func (c *failure) explain(ctx, soft context.Context, budget *int, brief bool) er
 	}
 	s := c.story(ctx)
 	e.Facts = c.facts(ctx, &s)
-	if brief {
+	if detail == Brief {
 		e.Text = s.summary()
 	} else {
-		if e.Fixes, err = c.fixes(soft, budget); err != nil && soft.Err() == nil {
+		if e.Fixes, err = c.fixes(soft); err != nil && soft.Err() == nil {
 			return err
 		}
 		e.Text = s.render(e.Fixes)
@@ -97,23 +102,16 @@ func (c *failure) explain(ctx, soft context.Context, budget *int, brief bool) er
 }
 
 // findCore sets the facts that rule the goal out, if it takes the solver to find them.
-func (c *failure) findCore(ctx context.Context, budget *int) (minimal bool, err error) {
+func (c *failure) findCore(ctx context.Context) (minimal bool, err error) {
 	if c.goal == 0 {
 		return true, nil
 	}
-	facts := append([]solve.Fact{c.goal}, c.context()...)
-	if *budget > 0 {
-		facts = c.byRelevance(facts)
+	goal := []solve.Fact{c.goal}
+	if *c.budget > 0 || c.stated <= mostIdleFacts {
+		c.core, minimal, err = c.prover.Core(ctx, c.byRelevance(append(goal, c.context()...)), c.budget)
 	}
-	c.core, minimal, err = c.prover.Core(ctx, facts, budget)
-	if !minimal && len(c.core) > mostIdleFacts {
-		var own []solve.Fact
-		for _, id := range c.core {
-			if c.hop.Facts[id].Slot == c.slot {
-				own = append(own, id)
-			}
-		}
-		c.core = own
+	if c.core == nil || !minimal && len(c.core) > mostIdleFacts {
+		c.core = append(goal, c.own[c.slot]...)
 	}
 	return minimal, err
 }

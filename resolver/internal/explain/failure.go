@@ -28,13 +28,33 @@ type inquiry struct {
 	stated solve.Fact   // the hop's own facts are those below this
 	picks  []solve.Fact // by install, as far as needed: what it took, if it had a choice
 	prover *solve.Prover
+
+	own     map[*rules.Slot][]solve.Fact // the hop's needs and exclusions
+	clashes []bool                       // by variable: a conflict or a shared API is about it
+}
+
+func newInquiry(h *plan.Hop) *inquiry {
+	q := &inquiry{hop: h, stated: solve.Fact(len(h.Facts)), own: make(map[*rules.Slot][]solve.Fact), clashes: make([]bool, len(h.Nodes))}
+	for id := range q.stated {
+		switch f := &h.Facts[id]; f.Kind {
+		case requires, excluded:
+			q.own[f.Slot] = append(q.own[f.Slot], id)
+		case conflicts, sharedAPI:
+			for _, v := range slices.Concat(f.Vars, f.Others) {
+				q.clashes[v] = true
+			}
+		default:
+		}
+	}
+	return q
 }
 
 // failure is one package's trouble, as questions for the solver.
 type failure struct {
 	Trouble
 	*inquiry
-	slot *rules.Slot
+	slot   *rules.Slot
+	budget *int // the solver calls that are left for it
 
 	goal   solve.Fact  // what cannot be; zero if that takes no solver to see
 	wanted []solve.Var // for an install: the offers that it did not get
@@ -57,7 +77,7 @@ func openCases(ctx context.Context, troubles []Trouble) ([]*failure, error) {
 	for i, t := range troubles {
 		h := t.Fate.Hop
 		if inquiries[h] == nil {
-			inquiries[h] = &inquiry{hop: h, stated: solve.Fact(len(h.Facts))}
+			inquiries[h] = newInquiry(h)
 		}
 		cases[i] = &failure{Trouble: t, inquiry: inquiries[h], slot: h.Slot(t.Status.Package)}
 		cases[i].ask()
@@ -89,8 +109,8 @@ func (c *failure) ask() {
 		c.notePicks()
 	}
 	c.best = c.demand(rules.Fact{Vars: c.wanted[:1]})
-	for id := range c.stated {
-		if f := h.Facts[id]; f.Kind == requires && f.Slot == s && f.Vars[0] == c.wanted[0] {
+	for _, id := range c.own[s] {
+		if f := h.Facts[id]; f.Kind == requires && f.Vars[0] == c.wanted[0] {
 			others := slices.DeleteFunc(slices.Clone(f.Others), func(v solve.Var) bool { return h.Nodes[v].Slot == s })
 			c.probes = append(c.probes, probe{need: id, met: c.demand(rules.Fact{Vars: others})})
 		}

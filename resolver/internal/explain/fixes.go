@@ -20,8 +20,7 @@ const (
 // fixer tries changes, each by planning again.
 type fixer struct {
 	*failure
-	budget *int
-	found  []found
+	found []found
 }
 
 type found struct {
@@ -30,11 +29,11 @@ type found struct {
 }
 
 // fixes returns the changes that work. With an error, it returns those found so far.
-func (c *failure) fixes(ctx context.Context, budget *int) ([]*tenonv1.Fix, error) {
-	if *budget <= 0 {
+func (c *failure) fixes(ctx context.Context) ([]*tenonv1.Fix, error) {
+	if *c.budget <= 0 {
 		return nil, nil
 	}
-	f := &fixer{failure: c, budget: budget}
+	f := &fixer{failure: c}
 	changes := c.propose(ctx)
 	var err error
 	// Doing without what an author requires is offered only where there is room.
@@ -134,7 +133,8 @@ func (f *fixer) next(ctx context.Context, tried *plan.Plan, changes []change) ([
 	if err != nil {
 		return nil, err
 	}
-	if minimal, err := cases[0].findCore(ctx, f.budget); !minimal {
+	cases[0].budget = f.budget
+	if minimal, err := cases[0].findCore(ctx); !minimal {
 		return nil, err
 	}
 	return slices.DeleteFunc(ofKind(cases[0].propose(ctx), kind), func(c change) bool { return c.name == f.slot.Package && kind != doWithout }), nil
@@ -155,7 +155,7 @@ func (f *fixer) try(ctx context.Context, changes []change) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	*f.budget -= tried.Solves
+	*f.budget -= tried.Solves * callsPerHop
 	if !f.helps(tried) || f.harms(tried) {
 		return tried, nil
 	}

@@ -48,6 +48,10 @@ func (c *failure) missedPackage() string {
 	if p := r.Package(s.Package); p != nil {
 		return said + " Catalog " + p.Catalog.Name() + " has a package of that name."
 	}
+	if *c.budget <= 0 {
+		return said
+	}
+	*c.budget -= callsPerSearch
 	var names []string
 	for _, catalog := range r.Catalogs {
 		for _, p := range catalog.Packages() {

@@ -19,7 +19,7 @@ const providesIt = "provides it"
 // narrator tells a core as a tree, from the goal to each dead end.
 type narrator struct {
 	*failure
-	own     map[solve.Var][]solve.Fact // by node: the facts that are about it
+	about   map[solve.Var][]solve.Fact // by node: the facts that are about it
 	meets   map[solve.Var][]solve.Fact // by node: the needs that it would meet
 	needs   map[*rules.Slot][]solve.Fact
 	told    map[solve.Fact]bool
@@ -30,7 +30,7 @@ type narrator struct {
 // causes tells the core.
 func (c *failure) causes(ctx context.Context) []cause {
 	n := &narrator{
-		failure: c, own: make(map[solve.Var][]solve.Fact), meets: make(map[solve.Var][]solve.Fact),
+		failure: c, about: make(map[solve.Var][]solve.Fact), meets: make(map[solve.Var][]solve.Fact),
 		needs: make(map[*rules.Slot][]solve.Fact), told: make(map[solve.Fact]bool),
 		onPath: make(map[solve.Fact]bool), visited: make(map[solve.Var]bool),
 	}
@@ -68,11 +68,11 @@ func (n *narrator) index(id solve.Fact) {
 		fallthrough
 	case excluded:
 		for _, v := range f.Vars {
-			n.own[v] = append(n.own[v], id)
+			n.about[v] = append(n.about[v], id)
 		}
 	case conflicts, sharedAPI:
 		for _, v := range slices.Concat(f.Vars, f.Others) {
-			n.own[v] = append(n.own[v], id)
+			n.about[v] = append(n.about[v], id)
 		}
 	default:
 		if id != n.goal {
@@ -85,7 +85,7 @@ func (n *narrator) index(id solve.Fact) {
 // whether they are its own or instead call for another version of its package.
 func (n *narrator) against(v solve.Var) (facts []solve.Fact, own bool) {
 	for _, kind := range []tenonv1.FactKind{excluded, requires, conflicts, sharedAPI} {
-		for _, id := range n.own[v] {
+		for _, id := range n.about[v] {
 			if f := n.fact(id); f.Kind == kind && !n.onPath[id] && (kind != sharedAPI || len(n.rivals(f, v)) > 0) {
 				facts = append(facts, id)
 			}

@@ -60,36 +60,17 @@ func (p *Plan) demands(b *model.Bundle) []demand {
 		if !end.Applies(c) {
 			continue
 		}
-		d := demand{constraint: c, intent: p.Request.Policy.Intent(c)}
-		switch c.Kind {
-		case model.Requires:
-			if c.Target.Matches(b) || end.PlatformMeets(c.Target) {
-				continue
-			}
+		d := demand{constraint: c, intent: p.Request.Policy.Intent(c), lack: Lack(end, b, c)}
+		if d.lack == "" && c.Kind == model.Requires && end.Wants(b, c.Target) {
 			for _, provider := range end.Matching(c.Target) {
 				d.providers = append(d.providers, end.Index(provider))
 			}
-			if len(d.providers) == 0 {
-				d.lack = p.absence(c.Target)
-			}
-		default:
-			d.lack = Lack(end, b, c)
 		}
 		if d.lack != "" || len(d.providers) > 0 {
 			demands = append(demands, d)
 		}
 	}
 	return demands
-}
-
-func (p *Plan) absence(t *model.Target) string {
-	if there := p.End().Find(t.Package); there != nil {
-		return ", but " + there.Bundle.Label() + " is installed"
-	}
-	if t.Package != "" {
-		return ", which is not installed"
-	}
-	return ", which nothing installed provides"
 }
 
 // reason returns the condition that a demand causes as things stand, or "".

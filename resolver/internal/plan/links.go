@@ -31,7 +31,7 @@ func (p *Plan) links(state *rules.State, b *model.Bundle) iter.Seq[link] {
 		for _, c := range b.Constraints {
 			l := link{target: c.Target, intent: policy.Intent(c)}
 			switch {
-			case c.Kind == model.Requires && state.Applies(c) && !c.Target.Matches(b) && !state.PlatformMeets(c.Target):
+			case c.Kind == model.Requires && state.Applies(c) && state.Wants(b, c.Target):
 				l.providers = state.Matching(c.Target)
 			case c.Kind == model.Fits && c.API != "" && !b.HasAPI(c.API):
 				l.providers = state.Providing(c.API)

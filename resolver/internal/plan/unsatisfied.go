@@ -36,8 +36,7 @@ func Unsatisfied(b *model.Bundle, c *model.Constraint, intent tenonv1.Intent, la
 	return u
 }
 
-// Lack says how a state fails a constraint of b that is not a dependency, or
-// returns "" if it does not.
+// Lack says how a state fails a constraint of b, or returns "" if it does not.
 func Lack(state *rules.State, b *model.Bundle, c *model.Constraint) string {
 	switch c.Kind {
 	case model.Excludes:
@@ -53,8 +52,21 @@ func Lack(state *rules.State, b *model.Bundle, c *model.Constraint) string {
 	case model.Unknown:
 		return ", which is never met"
 	case model.Requires:
+		if state.Wants(b, c.Target) && len(state.Matching(c.Target)) == 0 {
+			return absence(state, c.Target)
+		}
 	}
 	return ""
+}
+
+func absence(state *rules.State, t *model.Target) string {
+	if there := state.Find(t.Package); there != nil {
+		return ", but " + there.Bundle.Label() + " is installed"
+	}
+	if t.Package != "" {
+		return ", which is not installed"
+	}
+	return ", which nothing installed provides"
 }
 
 // sentence states a constraint and what it lacks, and then the author's message.

@@ -1,6 +1,7 @@
 package request
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -98,7 +99,9 @@ func buildInline(bundles []*tenonv1.Bundle) (*model.Catalog, error) {
 		spec.Bundles[i].File = fmt.Sprintf("bundles[%d]", i)
 	}
 	c, err := model.Build(Inline, &spec)
-	if err != nil {
+	if errors.Is(err, model.ErrTooCostly) {
+		return nil, status.Errorf(codes.ResourceExhausted, "bundles: %v", err)
+	} else if err != nil {
 		return nil, malformed("bundles: %v", err)
 	}
 	return c, nil

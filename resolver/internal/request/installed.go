@@ -2,6 +2,7 @@ package request
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -47,7 +48,7 @@ func (i *Installed) CatalogName() string {
 	return i.Catalog
 }
 
-func (s *Scope) parseInstalled(given []*tenonv1.InstalledPackage) ([]*Installed, error) {
+func (s *Scope) parseInstalled(ctx context.Context, given []*tenonv1.InstalledPackage) ([]*Installed, error) {
 	installed := make([]*Installed, len(given))
 	seen := make(map[string]int, len(given))
 	for i, p := range given {
@@ -71,6 +72,8 @@ func (s *Scope) parseInstalled(given []*tenonv1.InstalledPackage) ([]*Installed,
 			Origin: cmp.Or(p.GetOrigin(), tenonv1.Origin_ORIGIN_REQUESTED),
 		}
 		switch {
+		case there.Stored && ctx.Err() != nil: // its rules take time to compile
+			return nil, ctx.Err()
 		case there.Stored:
 			there.Bundle = s.storedBundle(p, there, i)
 		case there.Entry == nil:

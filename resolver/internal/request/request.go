@@ -3,6 +3,7 @@ package request
 
 import (
 	"errors"
+	"context"
 	"fmt"
 	"slices"
 
@@ -40,8 +41,8 @@ type Scope struct {
 }
 
 // Parse checks req against the catalogs that are served. Its errors are gRPC
-// status errors.
-func Parse(req *tenonv1.ResolveRequest, served []*model.Catalog) (*Request, error) {
+// status errors, or the context's.
+func Parse(ctx context.Context, req *tenonv1.ResolveRequest, served []*model.Catalog) (*Request, error) {
 	if err := checkCounts(req); err != nil {
 		return nil, err
 	}
@@ -61,7 +62,7 @@ func Parse(req *tenonv1.ResolveRequest, served []*model.Catalog) (*Request, erro
 	if r.Policy, err = parsePolicy(req.GetPolicy()); err != nil {
 		return nil, err
 	}
-	if r.Installed, err = r.parseInstalled(req.GetCluster().GetInstalled()); err != nil {
+	if r.Installed, err = r.parseInstalled(ctx, req.GetCluster().GetInstalled()); err != nil {
 		return nil, err
 	}
 	r.installed = r.Installed

@@ -59,8 +59,7 @@ func (h *Hop) expand(ctx context.Context, v solve.Var) error {
 
 // wants reports whether c is a dependency of b that takes another bundle to meet.
 func (h *Hop) wants(b *model.Bundle, c *model.Constraint) bool {
-	return c.Kind == model.Requires && h.Request.Policy.Binds() && h.State.Applies(c) &&
-		!c.Target.Matches(b) && !h.State.PlatformMeets(c.Target)
+	return c.Kind == model.Requires && h.Request.Policy.Binds() && h.State.Applies(c) && h.State.Wants(b, c.Target)
 }
 
 // expandInstalled keeps what holds today, and demands the rest where it fits.

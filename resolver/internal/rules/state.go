@@ -85,9 +85,10 @@ func (s *State) Platform(api model.API) bool {
 	return s.scope.Platform(api) && !slices.Contains(s.taken, api)
 }
 
-// PlatformMeets reports whether t is met with no bundle behind it.
-func (s *State) PlatformMeets(t *model.Target) bool {
-	return t.Package == "" && s.Cluster.KnowsAPIs() && t.MetBy(s.Platform)
+// Wants reports whether it takes another bundle to meet b's need for t: neither
+// b itself nor the platform does.
+func (s *State) Wants(b *model.Bundle, t *model.Target) bool {
+	return !t.Matches(b) && (t.Package != "" || !s.Cluster.KnowsAPIs() || !t.MetBy(s.Platform))
 }
 
 // Matching returns what is installed and matches t, by package. The caller must
