@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -33,7 +34,11 @@ type manifest struct {
 
 func parseManifest(sent *tenonv1.GetManifestsResponse) (manifest, error) {
 	m := manifest{object: object{sent.Api, sent.Name}, body: &unstructured.Unstructured{}}
-	if err := kjson.Unmarshal([]byte(sent.Json), &m.body.Object); err != nil {
+	data, err := tidy(sent)
+	if err != nil {
+		return m, err
+	}
+	if err := kjson.Unmarshal(data, &m.body.Object); err != nil {
 		return m, err
 	}
 	if m.body.Object == nil {
@@ -59,13 +64,26 @@ func parseManifest(sent *tenonv1.GetManifestsResponse) (manifest, error) {
 			}
 		}
 	}
-	err := json.Unmarshal([]byte(sent.Json), &crd)
+	err = json.Unmarshal(data, &crd)
 	for _, v := range crd.Spec.Versions {
 		if v.Served {
 			m.defines = append(m.defines, string(model.NewAPI(crd.Spec.Group, v.Name, crd.Spec.Names.Kind)))
 		}
 	}
 	return m, err
+}
+
+// tidy passes a CSV through OLM's own type, as OLM does. Many published ones
+// have stray fields, or lack empty ones, and the API server refuses them raw.
+func tidy(sent *tenonv1.GetManifestsResponse) ([]byte, error) {
+	if sent.Api != csvAPI {
+		return []byte(sent.Json), nil
+	}
+	var csv v1alpha1.ClusterServiceVersion
+	if err := json.Unmarshal([]byte(sent.Json), &csv); err != nil {
+		return nil, err
+	}
+	return json.Marshal(&csv)
 }
 
 // olmProperties returns a bundle's properties as OLM keeps them on a CSV. By

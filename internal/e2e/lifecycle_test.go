@@ -23,7 +23,7 @@ type bundle struct {
 
 func (b bundle) name() string { return b.pkg + ".v" + b.version }
 
-const csvSpec = `displayName: Example, install: {strategy: deployment}`
+const csvSpec = `displayName: Example, install: {strategy: deployment, spec: {deployments: []}}`
 
 // writeCatalog writes a file-based catalog. Each package has one channel, in
 // which a bundle replaces the one listed before it.
@@ -48,8 +48,14 @@ func writeCatalog(t *testing.T, packages ...[]bundle) string {
 func (b bundle) document(t *testing.T) string {
 	t.Helper()
 	properties := []string{fmt.Sprintf("{type: olm.package, value: {packageName: %s, version: %s}}", b.pkg, b.version)}
+	var owned []string
+	for _, kind := range b.provides {
+		owned = append(owned, fmt.Sprintf("{name: %ss.example.test, version: v1, kind: %s, resources: [{kind: Pod, version: v1}]}", strings.ToLower(kind), kind))
+	}
+	// Like many published CSVs, it has a stray field, and lacks a resource's name.
 	manifests := append([]string{fmt.Sprintf(`{apiVersion: operators.coreos.com/v1alpha1, kind: ClusterServiceVersion,
-		metadata: {name: %s, namespace: placeholder}, spec: {version: %s, %s}}`, b.name(), b.version, csvSpec)}, b.manifests...)
+		metadata: {name: %s, namespace: placeholder}, spec: {version: %s, %s, support: none,
+		customresourcedefinitions: {owned: [%s]}}}`, b.name(), b.version, csvSpec, strings.Join(owned, ", "))}, b.manifests...)
 	const gvk = "{type: %s, value: {group: example.test, version: v1, kind: %s}}"
 	for _, kind := range b.provides {
 		properties = append(properties, fmt.Sprintf(gvk, "olm.gvk", kind))
