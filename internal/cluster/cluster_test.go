@@ -99,8 +99,9 @@ func TestFailedGroupIsNeverTakenForAbsent(t *testing.T) {
 		t.Run(cause, func(t *testing.T) {
 			opts := serve(t, server)
 			opts.IgnoreGroups = []string{"other.io"}
+			wantError(t, opts, "b.io/v2", cause)
 			var failed *cluster.DiscoveryError
-			if err := wantError(t, opts, "b.io/v2", cause); !errors.As(err, &failed) || len(failed.Failures) != 1 {
+			if _, err := cluster.Read(t.Context(), opts); !errors.As(err, &failed) || len(failed.Failures) != 1 {
 				t.Errorf("got %#v, want one failed group", err)
 			}
 			opts.IgnoreGroups = []string{"b.io"}
@@ -121,7 +122,8 @@ func TestServerThatIsNoCluster(t *testing.T) {
 func TestServerThatHangs(t *testing.T) {
 	opts := serve(t, routes{"/apis": hang})
 	opts.Timeout = 50 * time.Millisecond
-	if err := wantError(t, opts, "not read within 50ms"); !errors.Is(err, context.DeadlineExceeded) {
+	wantError(t, opts, "not read within 50ms")
+	if _, err := cluster.Read(t.Context(), opts); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v, want a deadline error", err)
 	}
 }

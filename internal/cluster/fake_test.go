@@ -89,7 +89,7 @@ func read(t *testing.T, opts cluster.Options) *tenonv1.Cluster {
 	return facts
 }
 
-func wantError(t *testing.T, opts cluster.Options, parts ...string) error {
+func wantError(t *testing.T, opts cluster.Options, parts ...string) {
 	t.Helper()
 	facts, err := cluster.Read(t.Context(), opts)
 	if err == nil || facts != nil {
@@ -100,7 +100,6 @@ func wantError(t *testing.T, opts cluster.Options, parts ...string) error {
 			t.Errorf("error lacks %q: %v", part, err)
 		}
 	}
-	return err
 }
 
 func wantInstalled(t *testing.T, opts cluster.Options, packages string) {

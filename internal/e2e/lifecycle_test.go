@@ -3,10 +3,13 @@
 package e2e
 
 import (
+	"context"
 	"encoding/base64"
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
+	"sync"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -158,4 +161,27 @@ func TestCatalogChangesBetweenRuns(t *testing.T) {
 	in.run("removes: [kiln]").want(t, 1, "StillRequired")
 	in.run("removes: [kiln, shop]").want(t, 0)
 	wantEqual(t, "deleted", in.written(http.MethodDelete, "clusterserviceversions"), "shop.v1.0.0", "kiln.v2.0.0")
+}
+
+func TestCatalogChangesWithinAPlan(t *testing.T) {
+	catalog := writeCatalog(t, kiln, shop)
+	newer := writeCatalog(t, kiln, []bundle{shop[0], {pkg: "shop", version: "1.1.0", requires: "Pot"}}, roof)
+	in := newInstaller(t, serve(t, catalog, "--poll-interval", "100ms"), "racing")
+	publish := sync.OnceFunc(func() {
+		if err := os.Rename(newer, catalog); err != nil {
+			t.Error(err)
+		}
+		if err := eventually(t.Context(), func(ctx context.Context) error {
+			return command(ctx, env.tenon, "resolve", "roof", "--server", in.server).Run()
+		}); err != nil {
+			t.Errorf("the new catalog is not served: %v", err)
+		}
+	})
+	in.runKilled("installs: [{package: shop}]", func(write string) bool {
+		if strings.HasPrefix(write, http.MethodPatch) {
+			publish()
+		}
+		return false
+	}).want(t, 0, "asking again")
+	wantEqual(t, "applied", in.written(http.MethodPatch, "clusterserviceversions"), "kiln.v2.0.0", "shop.v1.1.0")
 }

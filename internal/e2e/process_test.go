@@ -121,7 +121,7 @@ func freeAddresses(n int) ([]string, error) {
 
 // serve runs `tenon serve` until the test ends, with a folder as the catalog
 // "main", and returns its address.
-func serve(t *testing.T, catalog string) string {
+func serve(t *testing.T, catalog string, flags ...string) string {
 	t.Helper()
 	addresses, err := freeAddresses(2)
 	check(t, err)
@@ -137,7 +137,8 @@ func serve(t *testing.T, catalog string) string {
 		}
 		return err
 	}
-	stop, err := daemon(t.TempDir(), healthy, env.tenon, "serve", "--catalog", "main="+catalog, "--listen", addresses[0], "--metrics-listen", addresses[1])
+	args := []string{"serve", "--catalog", "main=" + catalog, "--listen", addresses[0], "--metrics-listen", addresses[1]}
+	stop, err := daemon(t.TempDir(), healthy, env.tenon, append(args, flags...)...)
 	check(t, err)
 	t.Cleanup(stop)
 	return addresses[0]
