@@ -24,7 +24,7 @@ func (h *harness) checkRecorded(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	h.note("Recorded answers: all %s agree with OLM's; %d marked `departs` were left out.", report.Count(checked), leftOut)
+	h.note("Recorded answers: %s checked against OLM's; %d marked `departs` were left out.", report.Count(checked), leftOut)
 	return nil
 }
 
@@ -124,7 +124,7 @@ func (h *harness) askOLM(ctx context.Context, r *resolver.Resolver, label string
 		}
 	}
 
-	note := fmt.Sprintf("%s: %d of %d answers agree with OLM's", label, len(requests)-cut, len(requests))
+	note := fmt.Sprintf("%s: %s checked against OLM's", label, text.Count(len(requests)-cut, "answer"))
 	if unsatisfiable > 0 {
 		note += fmt.Sprintf("; for %d there is no solution", unsatisfiable)
 	}
@@ -132,7 +132,7 @@ func (h *harness) askOLM(ctx context.Context, r *resolver.Resolver, label string
 		note += fmt.Sprintf("; for %d OLM took the installs in another order", reordered)
 	}
 	if cut > 0 {
-		note += fmt.Sprintf("; on %d OLM was stopped after %s, without an answer", cut, h.olmLimit)
+		note += fmt.Sprintf("; on %d more OLM was stopped after %s", cut, h.olmLimit)
 	}
 	h.note("%s.", note)
 	return measure.Summarize(samples), nil
