@@ -109,7 +109,7 @@ type Parser struct{ tree tree }
 func (p *Parser) Parse(name string, firstLine int, data []byte) (Value, error) {
 	text, err := Text(name, data)
 	if err == nil {
-		err = p.parse(name, text, firstLine).in(name)
+		err = p.parse(name, text, firstLine).withHint(text).in(name)
 	}
 	if fault := (*Error)(nil); errors.As(err, &fault) {
 		if fault.Line > 0 {

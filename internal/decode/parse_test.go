@@ -39,6 +39,12 @@ func TestParse(t *testing.T) {
 		{"c.yaml", "---\na:\n  b: 1\n  c: [2]\n d: 3\ne: 4\n", "c.yaml:5: invalid YAML: did not find expected key"},
 		{"c.yaml", "a: 1\nb: 2\nc: [x\nd: 4\n", "c.yaml:3: invalid YAML: did not find expected ',' or ']'"},
 		{"c.yaml", "a: 1\nb: 'x\nd: 4\n", "c.yaml:2: invalid YAML: found unexpected end of stream"},
+		{"c.yaml", "a:\u00a01\nb: 2", "c.yaml:2: invalid YAML: mapping values are not allowed in this context (a no-break space stands here or on the line before)"},
+		{"c.yaml", "a:\n\tb: 2", "c.yaml:2: invalid YAML: found character that cannot start any token (indent with spaces, not tabs)"},
+		{"c.json", "```json\n{}\n```", "c.json:1: invalid JSON: expected a value (remove the Markdown fence)"},
+		{"c.json", "{“a”: 1}", "c.json:1: invalid JSON: expected a key in double quotes (use straight quotes, not curly ones)"},
+		{"c.json", `{"a": NaN}`, "c.json:1: invalid JSON: expected a value (JSON has no NaN or Infinity)"},
+		{"c.yaml", "a: 1\n<<<<<<< HEAD\nb: 2", "c.yaml:2: invalid YAML: could not find expected ':' (finish the merge that left this marker)"},
 		{"c.yaml", "a: 1\n\nb: *c", `c.yaml:3: invalid YAML: an alias names no anchor (quote text that starts with "*")`},
 	} {
 		docs, err := Parse(c.name, []byte(c.text))
