@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"strings"
@@ -37,7 +38,7 @@ func (r messageReader) read(name string, data []byte, m proto.Message) error {
 	}
 	parser := parsers.Get().(*Parser)
 	defer parsers.Put(parser)
-	docs, err := parser.Parse(name, 1, data)
+	docs, err := parser.Parse(name, 1, bytes.Clone(data)) // m keeps parts of it
 	if err != nil {
 		return err
 	}

@@ -71,9 +71,11 @@ func TestMessage(t *testing.T) {
 	for name, c := range readable {
 		t.Run(name, func(t *testing.T) {
 			got := &tenonv1.ResolveRequest{Removes: []string{"stale"}}
-			if err := decode.Message("request", []byte(c[0]), got); err != nil {
+			data := []byte(c[0])
+			if err := decode.Message("request", data, got); err != nil {
 				t.Fatal(err)
 			}
+			clear(data)
 			wantMessage(t, got, c[1])
 		})
 	}

@@ -10,6 +10,7 @@ import (
 	"path"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -69,10 +70,15 @@ func (e *Error) in(file string) error {
 // Text returns a file's content as UTF-8 with no byte-order mark. Bytes that
 // are not text are an error, since any guess at them could be wrong.
 func Text(name string, data []byte) (string, error) {
+	data, err := toUTF8(name, data)
+	return string(data), err
+}
+
+func toUTF8(name string, data []byte) ([]byte, error) {
 	if HasByteOrderMark(data) {
 		var err error
 		if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
-			return "", &Error{File: name, Err: err}
+			return nil, &Error{File: name, Err: err}
 		}
 	}
 	if !utf8.Valid(data) {
@@ -83,9 +89,9 @@ func Text(name string, data []byte) (string, error) {
 			}
 			line++
 		}
-		return "", &Error{File: name, Line: line, Err: errNotText}
+		return nil, &Error{File: name, Line: line, Err: errNotText}
 	}
-	return string(data), nil
+	return data, nil
 }
 
 var errNotText = errors.New("this is not UTF-8 text: save the file as UTF-8")
@@ -98,17 +104,19 @@ func HasByteOrderMark(data []byte) bool {
 
 // Parse returns the documents of a file as a list, less the empty ones.
 func Parse(name string, data []byte) (Value, error) {
-	return new(Parser).Parse(name, 1, data)
+	return new(Parser).Parse(name, 1, bytes.Clone(data))
 }
 
 // Parser parses one input after another in the same memory.
 type Parser struct{ tree tree }
 
 // Parse is like the function Parse, for a part of a file that starts at
-// firstLine. The result is valid until the next call.
+// firstLine. The result points into data, since a copy would be a third of all
+// that a load allocates: it is valid until data changes, or the next call.
 func (p *Parser) Parse(name string, firstLine int, data []byte) (Value, error) {
-	text, err := Text(name, data)
+	data, err := toUTF8(name, data)
 	if err == nil {
+		text := unsafe.String(unsafe.SliceData(data), len(data))
 		err = p.parse(name, text, firstLine).withHint(text).in(name)
 	}
 	if fault := (*Error)(nil); errors.As(err, &fault) {

@@ -70,6 +70,18 @@ func TestLinesCountFromTheStartOfTheFile(t *testing.T) {
 	}
 }
 
+func TestTextAndErrorsOutliveTheData(t *testing.T) {
+	data := []byte("name: kiln")
+	docs, _ := new(Parser).Parse("c", 1, data)
+	name, shape := docs[1:].Get("name"), Shape{File: "c"}
+	text := shape.Text(name)
+	shape.List(name)
+	clear(data)
+	if got := fmt.Sprint(text, " ", shape.Err()); got != "kiln c:1: name: expected a list, found text" {
+		t.Errorf("got %q", got)
+	}
+}
+
 // standardJSON reads a stream with encoding/json, leaving out each null.
 func standardJSON(data []byte) ([]any, error) {
 	all := []any{}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/big"
 	"strconv"
+	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -127,5 +128,5 @@ func pathKey(key string) string {
 	if quoted := quote(key); key == "" || quoted[1:len(quoted)-1] != key {
 		return "[" + quoted + "]"
 	}
-	return key
+	return strings.Clone(key)
 }

@@ -20,7 +20,7 @@ type Reader struct {
 }
 
 // Documents parses a piece. A list at the top, as `jq -s` writes, stands for its
-// items. The result is valid until the next call.
+// items. The result is valid until the next call, or the piece's release.
 func (r *Reader) Documents(piece Piece) ([]decode.Value, error) {
 	r.properties.Forget()
 	all, err := r.parser.Parse(piece.File, piece.Line, piece.Data)

@@ -45,7 +45,7 @@ var usualVersions = map[string]string{
 // Object is one manifest.
 type Object struct {
 	Resource model.ResourceSpec
-	// Value is valid until its Reader is used again.
+	// Value is valid until its Reader is used again, or the data changes.
 	Value      decode.Value
 	apiVersion string
 }
