@@ -122,7 +122,7 @@ type fullDisk struct {
 
 func (d *fullDisk) Write(p []byte) (int, error) {
 	d.behind = max(d.behind, d.input.lines.Load()-d.lines)
-	if d.lines += int64(strings.Count(string(p), "\n")); d.lines > 3*linesAhead {
+	if d.lines += int64(strings.Count(string(p), "\n")); d.lines > 2*linesAhead {
 		return 0, errors.New("the disk is full")
 	}
 	return len(p), nil
@@ -130,12 +130,12 @@ func (d *fullDisk) Write(p []byte) (int, error) {
 
 func TestEndlessBatchIsBoundedAndStopsWithItsOutput(t *testing.T) {
 	bothWays(t, func(t *testing.T, args []string) {
-		input := &endless{line: batchItem("x", "keysmith")}
+		input := &endless{line: `{"request": {}}` + "\n"}
 		disk, stderr := &fullDisk{input: input}, &strings.Builder{}
 		if status := run(t.Context(), args, input, disk, stderr); status != exitFailed || stderr.String() != "tenon: the disk is full\n" {
 			t.Errorf("status %d, stderr %q", int(status), stderr)
 		}
-		if disk.behind > 2*linesAhead {
+		if disk.behind > 2*linesAhead { // the output's buffer holds some too
 			t.Errorf("it read %d lines ahead of its output", disk.behind)
 		}
 	})

@@ -2,11 +2,8 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"net"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -103,13 +100,19 @@ func TestServerGivesTheSameBytes(t *testing.T) {
 	}
 }
 
-func TestResponseLargerThanGRPCsDefault(t *testing.T) {
-	values := filepath.Join(t.TempDir(), "values.json")
-	if err := os.WriteFile(values, fmt.Appendf(nil, `{"domain": %q}`, strings.Repeat("x", 2200<<10)), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	// The response has the value twice, in values and in overrides.
-	if got := tenon(t, "", "resolve", "edge-gateway", "--values", values, demoServer(t, server.Options{})); got.status != exitMet {
+// wordy answers with more than gRPC's clients accept by default.
+type wordy struct {
+	tenonv1.UnimplementedResolverServiceServer
+}
+
+func (wordy) Resolve(context.Context, *tenonv1.ResolveRequest) (*tenonv1.ResolveResponse, error) {
+	return &tenonv1.ResolveResponse{Outcome: tenonv1.Outcome_OUTCOME_COMPLETE, PlanHash: strings.Repeat("x", 5<<20)}, nil
+}
+
+func TestLargeResponse(t *testing.T) {
+	s := grpc.NewServer()
+	tenonv1.RegisterResolverServiceServer(s, wordy{})
+	if got := tenon(t, "", "resolve", "keysmith", serveFake(t, s)); got.status != exitMet {
 		t.Errorf("got %+v", got)
 	}
 }
