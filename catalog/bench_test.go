@@ -41,7 +41,6 @@ func benchmarkLoad(b *testing.B, path string) *catalog.Catalog {
 	start := cpuTime(b)
 	for b.Loop() {
 		var err error
-		c = nil
 		if c, err = catalog.Load(b.Context(), "main", path); err != nil {
 			b.Fatal(err)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/structpb"
@@ -101,6 +102,8 @@ func (r messageReader) field(v, parent Value, m protoreflect.Message, field prot
 		}
 	}
 	switch {
+	case field.IsList() && field.Kind() == protoreflect.StringKind:
+		return v.textList(m, field)
 	case field.IsList():
 		return r.list(v, m.Mutable(field).List(), field)
 	case field.IsMap():
@@ -129,6 +132,26 @@ func (r messageReader) list(v Value, list protoreflect.List, field protoreflect.
 			return err.under(pathIndex(i))
 		}
 		list.Append(value)
+	}
+	return nil
+}
+
+// textList sets a list of strings. A cluster's APIs are most of a request, and
+// the wire format takes them several times faster than reflection does.
+func (v Value) textList(m protoreflect.Message, field protoreflect.FieldDescriptor) *Error {
+	if v.Kind() != List {
+		return v.mismatch("a list")
+	}
+	const usualSize = 48
+	wire := make([]byte, 0, usualSize*len(v))
+	for i, item := range v.Items() {
+		if !item.isScalar() {
+			return item.mismatch("text").under(pathIndex(i))
+		}
+		wire = protowire.AppendString(protowire.AppendTag(wire, field.Number(), protowire.BytesType), item.text())
+	}
+	if err := (proto.UnmarshalOptions{Merge: true}).Unmarshal(wire, m.Interface()); err != nil {
+		return v.errorf("%w", err)
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 // scalar converts v for a field that is not a message.
 func (r messageReader) scalar(v Value, field protoreflect.FieldDescriptor) (protoreflect.Value, *Error) {
 	kind := field.Kind()
-	if v.Kind() == Null || v.Kind() == List || v.Kind() == Map {
+	if !v.isScalar() {
 		if kind == protoreflect.StringKind {
 			return protoreflect.Value{}, v.mismatch("text")
 		}

@@ -19,9 +19,10 @@ func (s *Shape) fail(v Value, err *Error) {
 	if s.fault != nil {
 		return
 	}
-	if s.fault = err; len(v) > 0 && v[0].key != "" {
-		err.under(pathKey(v[0].key))
+	if len(v) > 0 && v[0].key != "" {
+		err = err.under(pathKey(v[0].key))
 	}
+	s.fault = err
 }
 
 // Text returns the text of v, which must be a scalar or absent.

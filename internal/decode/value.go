@@ -54,6 +54,8 @@ func (v Value) Kind() Kind {
 	return v[0].kind
 }
 
+func (v Value) isScalar() bool { return v.Kind() == Bool || v.Kind() == Number || v.Kind() == String }
+
 // Line returns the line that v, or its key, starts on; 0 if v is absent.
 func (v Value) Line() int {
 	if len(v) == 0 {
