@@ -115,38 +115,47 @@ func (c *catalogSet) report() []catalogState {
 func (c *catalogSet) record(i int, loaded *catalog.Catalog, err error, took time.Duration) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	before := c.states[i]
 	state := &c.states[i]
-	log := c.log.With("catalog", state.name)
 	if err != nil {
 		state.failure = strings.TrimPrefix(describeFailure(err), "catalog "+state.name+": ")
 		state.failures++
-		if state.catalog == nil {
-			log.Error("cannot load catalog", "error", state.failure)
-			c.settle()
-			return false
-		}
-		log.Error("cannot reload catalog; keeping the last good copy", "digest", state.catalog.Digest(), "error", state.failure)
 	} else {
-		if state.catalog == nil || loaded.Digest() != state.catalog.Digest() {
-			log.Info("loaded catalog", "digest", loaded.Digest(), "took", took.Round(time.Millisecond).String())
+		if before.catalog == nil || before.catalog.Digest() != loaded.Digest() {
 			state.changes++
 			state.took = took
-		} else if state.failure != "" {
-			log.Info("catalog loads again, and is unchanged", "digest", loaded.Digest())
 		}
 		state.catalog, state.confirmed, state.failure = loaded, time.Now(), ""
 	}
-	c.publish()
-	return true
+	// Publish first, so that what the log says is already true of requests.
+	becameReady := c.publish()
+
+	log := c.log.With("catalog", state.name)
+	switch {
+	case state.catalog == nil:
+		log.Error("cannot load catalog", "error", state.failure)
+		c.settle()
+	case err != nil:
+		log.Error("cannot reload catalog; keeping the last good copy", "digest", state.catalog.Digest(), "error", state.failure)
+	case state.changes > before.changes:
+		log.Info("loaded catalog", "digest", loaded.Digest(), "took", took.Round(time.Millisecond).String())
+	case before.failure != "":
+		log.Info("catalog loads again, and is unchanged", "digest", loaded.Digest())
+	}
+	if becameReady {
+		c.log.Info("ready")
+	}
+	return state.catalog != nil
 }
 
-// publish replaces the snapshot, if every source has a good copy. The caller holds mu.
-func (c *catalogSet) publish() {
+// publish replaces the snapshot, if every source has a good copy, and reports
+// whether it is the first. The caller holds mu.
+func (c *catalogSet) publish() bool {
 	next := &snapshot{stale: map[string]string{}}
 	var catalogs []*catalog.Catalog
 	for _, s := range c.states {
 		if s.catalog == nil {
-			return
+			return false
 		}
 		catalogs = append(catalogs, s.catalog)
 		if s.failure != "" {
@@ -156,11 +165,12 @@ func (c *catalogSet) publish() {
 	var err error
 	if next.resolver, err = resolver.New(catalogs, c.options); err != nil {
 		c.log.Error("cannot serve the catalogs", "error", err)
-		return
+		return false
 	}
-	if c.current.Swap(next) == nil {
+	first := c.current.Swap(next) == nil
+	if first {
 		c.onReady()
 		c.settle()
-		c.log.Info("ready")
 	}
+	return first
 }

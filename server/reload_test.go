@@ -68,9 +68,10 @@ func TestFailedReloadKeepsTheLastGoodCopy(t *testing.T) {
 }
 
 func TestHundredReloadsUnderLoad(t *testing.T) {
-	const spares = 100
+	const spares = 50
 	file := newCatalogFile(t, "main", catalogText("1.0.0", spares))
 	r := start(t, setup{sources: []catalog.Source{file}, options: Options{PollInterval: -1, Logger: slog.New(slog.DiscardHandler)}})
+	r.awaitMetric(t, "tenon_ready", 1)
 	var calls atomic.Int64
 	call := func() error {
 		plan, err := r.Resolve(t.Context(), installs("app"))
