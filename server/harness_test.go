@@ -3,6 +3,7 @@ package server
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -291,7 +292,7 @@ func runBatch(t *testing.T, client tenonv1.ResolverServiceClient, requests ...*t
 func receiveAll[T any](recv func() (T, error)) (all []T, _ error) {
 	for {
 		next, err := recv()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return all, nil
 		}
 		if err != nil {
