@@ -2,8 +2,8 @@
 package request
 
 import (
-	"errors"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 

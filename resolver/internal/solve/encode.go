@@ -2,7 +2,6 @@ package solve
 
 import (
 	"errors"
-	"math"
 
 	"github.com/go-air/gini"
 	"github.com/go-air/gini/z"
@@ -24,48 +23,52 @@ const (
 	reserved        = 2
 )
 
-// pairwiseUpTo is the longest list whose "at most one" is a clause for each pair.
-const pairwiseUpTo = 6
-
-func lit(v Var) z.Lit { return z.Var(v + reserved).Pos() }
+// literals says what stands for a problem's variables and facts in gini.
+type literals struct {
+	variables []z.Lit // null where pruning left one out
+	selectors []z.Lit // null where a fact is fixed, or has no clause
+}
 
 // encoder writes a problem's clauses.
 type encoder struct {
-	problem   *Problem
-	selectors []z.Lit // by fact; null where the fact always holds
-	shared    []z.Lit // by list: stands for its clause, from its second use
-	vars      z.Var
-	clauses   int
-	lits      []z.Lit // the clauses, each ended by null
+	pruning
+	literals
+	shared  []z.Lit // by list: stands for its clause, from its second use
+	blocks  map[block]z.Lit
+	vars    z.Var
+	clauses int
+	lits    []z.Lit // the clauses, each ended by null
+	scratch []z.Lit
 }
 
-// encode writes the clauses of p, in place of any others, and returns for each
-// fact the literal that makes it hold. Unless switchable, only demands have one
-// and the other facts are fixed.
-func (e *encoder) encode(p *Problem, switchable bool) ([]z.Lit, error) {
+// encode writes the clauses of p, in place of any others. Unless switchable, only
+// demands have a selector, and the other facts are fixed.
+func (e *encoder) encode(p *Problem, switchable bool) (literals, error) {
+	both := make([]z.Lit, p.vars+1+p.facts+1)
 	*e = encoder{
-		problem: p, vars: z.Var(p.vars + reserved), selectors: make([]z.Lit, p.facts+1),
-		lits: e.lits[:0], shared: append(e.shared[:0], make([]z.Lit, len(p.ends))...),
+		pruning: e.pruning, literals: literals{both[:p.vars+1], both[p.vars+1:]},
+		shared: zeroed(e.shared, len(p.ends)), vars: reserved, lits: e.lits[:0], scratch: e.scratch,
 	}
-	defer func() { e.problem, e.selectors = nil, nil }()
-	if switchable {
-		for f := range e.selectors[1:] {
-			e.selectors[f+1] = e.fresh()
+	defer func() { e.problem, e.literals = nil, literals{} }()
+	e.prune(p)
+	for v, list := range e.offerer {
+		if list != 0 {
+			e.variables[v] = e.fresh()
 		}
-	} else {
-		for i := range p.rules {
-			if r := &p.rules[i]; r.kind == admit {
-				e.selectors[r.fact] = e.fresh()
-			}
+	}
+	for i := range p.rules {
+		r := &p.rules[i]
+		if (r.kind == admit || switchable && e.binds(r)) && r.fact != Always && e.selectors[r.fact] == z.LitNull {
+			e.selectors[r.fact] = e.fresh()
 		}
 	}
 	for i := range p.rules {
 		e.rule(&p.rules[i])
 		if e.tooLarge() {
-			return nil, ErrTooLarge
+			return literals{}, ErrTooLarge
 		}
 	}
-	return e.selectors, nil
+	return e.literals, nil
 }
 
 // load returns a new solver with the clauses.
@@ -110,133 +113,42 @@ func (e *encoder) implies(a, b z.Lit) {
 
 func (e *encoder) rule(r *rule) {
 	selector := e.selectors[r.fact]
-	switch r.kind {
-	case need:
+	switch {
+	case !e.binds(r):
+	case r.kind == need:
 		e.need(selector, r)
-	case forbid, atMost:
-		var buffer [32]z.Lit
-		members := buffer[:0]
-		for _, v := range e.problem.Members(r.list) {
-			members = append(members, lit(v))
-		}
-		e.atMost(selector, int(r.count), members)
-	case exclusive:
-		heads := make([]z.Lit, 0, r.count)
+	case r.kind == forbid, r.kind == atMost:
+		e.atMost(selector, int(r.count), e.members(e.problem.Members(r.list)))
+	case r.kind == exclusive:
+		var heads []z.Lit
 		for _, group := range e.problem.lists(r) {
-			heads = append(heads, e.anyOf(e.problem.Members(group)))
+			if members := e.members(e.problem.Members(group)); len(members) > 0 {
+				heads = append(heads, e.impliedBy(members))
+			}
 		}
 		e.atMostOne(selector, heads)
-	case keep, wish, admit:
 	}
 }
 
-func (e *encoder) need(selector z.Lit, r *rule) {
-	of := z.LitNull
-	if r.of != 0 {
-		of = lit(r.of)
-	} else if selector == z.LitNull {
-		of = alwaysVar.Pos()
+// members returns the literals of those vars that have one, until its next call.
+func (e *encoder) members(vars []Var) []z.Lit {
+	e.scratch = e.scratch[:0]
+	for _, v := range vars {
+		if m := e.variables[v]; m != z.LitNull {
+			e.scratch = append(e.scratch, m)
+		}
 	}
-	options, shared := e.problem.Members(r.list), &e.shared[r.list]
-	switch {
-	case len(options) <= 2 || *shared == z.LitNull:
-		*shared = alwaysVar.Pos() // seen once
-		e.unless(selector, of)
-		e.oneOf(options)
-		return
-	case *shared == alwaysVar.Pos():
-		*shared = e.fresh()
-		e.unless(*shared)
-		e.oneOf(options)
-	}
-	e.unless(selector, of)
-	e.end(*shared)
+	return e.scratch
 }
 
-func (e *encoder) oneOf(options []Var) {
-	for _, v := range options {
-		e.lits = append(e.lits, lit(v))
-	}
-	e.end()
-}
-
-// anyOf returns a literal that each of vars implies.
-func (e *encoder) anyOf(vars []Var) z.Lit {
-	if len(vars) == 1 {
-		return lit(vars[0])
+// impliedBy returns a literal that each of members implies.
+func (e *encoder) impliedBy(members []z.Lit) z.Lit {
+	if len(members) == 1 {
+		return members[0]
 	}
 	head := e.fresh()
-	for _, v := range vars {
-		e.implies(lit(v), head)
+	for _, m := range members {
+		e.implies(m, head)
 	}
 	return head
-}
-
-func (e *encoder) atMost(selector z.Lit, count int, members []z.Lit) {
-	switch count {
-	case 0:
-		for _, m := range members {
-			e.unless(selector, m)
-			e.end()
-		}
-	case 1:
-		e.atMostOne(selector, members)
-	default:
-		e.sort(members)
-		e.unless(selector, members[count])
-		e.end()
-	}
-}
-
-// atMostOne lays members out in a square, and allows one row and one column.
-// That takes 2√n new variables where a ladder takes n, and variables are what
-// gini is slow to make.
-func (e *encoder) atMostOne(selector z.Lit, members []z.Lit) {
-	if len(members) <= pairwiseUpTo {
-		for i, a := range members {
-			for _, b := range members[:i] {
-				e.unless(selector, a, b)
-				e.end()
-			}
-		}
-		return
-	}
-	width := int(math.Ceil(math.Sqrt(float64(len(members)))))
-	lines := make([]z.Lit, width+(len(members)+width-1)/width)
-	for i := range lines {
-		lines[i] = e.fresh()
-	}
-	columns, rows := lines[:width], lines[width:]
-	for i, m := range members {
-		e.implies(m, columns[i%width])
-		e.implies(m, rows[i/width])
-	}
-	e.atMostOne(selector, columns)
-	e.atMostOne(selector, rows)
-}
-
-// sort replaces wires with literals of which the first k are true where k of
-// the wires are: one direction of Batcher's odd-even merge sort.
-func (e *encoder) sort(wires []z.Lit) {
-	n := len(wires)
-	for size := 1; size < n; size *= 2 {
-		for gap := size; gap > 0 && !e.tooLarge(); gap /= 2 {
-			for start := gap % size; start+gap < n; start += 2 * gap {
-				for i := start; i < min(start+gap, n-gap); i++ {
-					if i/(2*size) == (i+gap)/(2*size) {
-						wires[i], wires[i+gap] = e.compare(wires[i], wires[i+gap])
-					}
-				}
-			}
-		}
-	}
-}
-
-func (e *encoder) compare(a, b z.Lit) (either, both z.Lit) {
-	either, both = e.fresh(), e.fresh()
-	e.implies(a, either)
-	e.implies(b, either)
-	e.unless(a, b)
-	e.end(both)
-	return either, both
 }

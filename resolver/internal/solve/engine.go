@@ -21,9 +21,9 @@ const shortestSlice = 10 * time.Millisecond
 
 // engine is gini, loaded with one problem.
 type engine struct {
-	gini      *gini.Gini
-	selectors []z.Lit
-	size      *progress.Size // or nil
+	gini *gini.Gini
+	literals
+	size *progress.Size // or nil
 }
 
 // newEngine loads p, with the buffers and spare solvers of a workshop.
@@ -31,7 +31,7 @@ func newEngine(ctx context.Context, w *workshop, p *Problem, switchable bool) (e
 	if err := ctx.Err(); err != nil {
 		return engine{}, err
 	}
-	selectors, err := w.encode(p, switchable)
+	literals, err := w.encode(p, switchable)
 	if err != nil {
 		return engine{}, err
 	}
@@ -39,7 +39,7 @@ func newEngine(ctx context.Context, w *workshop, p *Problem, switchable bool) (e
 	if size != nil {
 		size.Variables += int(p.vars)
 	}
-	return engine{w.take(), selectors, size}, nil
+	return engine{w.take(), literals, size}, nil
 }
 
 // satisfiable asks gini whether assumptions can all hold.

@@ -44,6 +44,9 @@ type rule struct {
 	count int32
 }
 
+// offers reports whether the walk may pick from r's list.
+func (r *rule) offers() bool { return r.kind == need || r.kind == keep || r.kind == wish }
+
 // Problem is a set of rules over variables. The zero Problem is empty.
 //
 // The order of calls is the order of preference: see Solve.

@@ -2,7 +2,6 @@ package solve
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/go-air/gini/z"
@@ -28,7 +27,9 @@ func (p *Prover) Satisfiable(ctx context.Context, sets ...[]Fact) (bool, error) 
 	p.assumed = p.assumed[:0]
 	for _, facts := range sets {
 		for _, f := range facts {
-			p.assumed = append(p.assumed, p.selectors[f])
+			if m := p.selectors[f]; m != z.LitNull {
+				p.assumed = append(p.assumed, m)
+			}
 		}
 	}
 	return p.satisfiable(ctx, p.assumed)
@@ -45,12 +46,7 @@ func (p *Prover) Core(ctx context.Context, facts []Fact, budget *int) (core []Fa
 	if *budget <= 0 {
 		return facts, false, nil
 	}
-	if ok, err := p.Satisfiable(ctx, facts); err != nil {
-		return facts, false, err
-	} else if ok {
-		return facts, false, errors.New("a core was asked of facts that can hold")
-	}
-	blamed := make([]bool, p.gini.MaxVar()+1)
+	blamed := slices.Repeat([]bool{true}, int(p.gini.MaxVar())+1)
 	var why []z.Lit
 	blame := func() {
 		clear(blamed)
@@ -59,13 +55,12 @@ func (p *Prover) Core(ctx context.Context, facts []Fact, budget *int) (core []Fa
 			blamed[m.Var()] = true
 		}
 	}
-	blame()
 
 	core = make([]Fact, len(facts))
 	kept := len(core) // core[kept:] are needed
 	for i, f := range slices.Backward(facts) {
-		if !blamed[p.selectors[f].Var()] {
-			continue // the last refutation stands without it
+		if m := p.selectors[f]; m == z.LitNull || !blamed[m.Var()] {
+			continue // it has no clause, or the last refutation stands without it
 		}
 		ok, err := p.Satisfiable(ctx, facts[:i], core[kept:])
 		if err == nil && !ok {

@@ -43,7 +43,7 @@ func (p *Problem) solve(ctx context.Context, conflicts int) (Solution, error) {
 	if err != nil {
 		return Solution{}, err
 	}
-	w, starts := newWalk(p, e.selectors)
+	w, starts := newWalk(p, e.literals)
 	parts := [][]int32{starts}
 	if len(starts) >= splitFrom {
 		parts = p.split(starts)

@@ -231,7 +231,7 @@ func TestJudgesAgree(t *testing.T) {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 		e, _ := newEngine(ctx, new(workshop), p, false)
-		w, starts := newWalk(p, e.selectors)
+		w, starts := newWalk(p, e.literals)
 		if err := walkCarefully(ctx, &e, w, starts); err != nil || !slices.Equal(got.Picks, w.picks) {
 			t.Fatalf("seed %d: hopeful picked %v; careful %v, %v", seed, got.Picks, w.picks, err)
 		}
@@ -303,7 +303,31 @@ func TestTooLarge(t *testing.T) {
 		vars[i] = p.NewVar()
 	}
 	p.AtMost(Always, 2, p.NewList(vars...))
+	p.Keep(Always, p.NewList(vars...))
+	p.Keep(Always, p.NewList(vars...))
 	if _, err := p.Solve(context.Background()); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("got %v, want ErrTooLarge", err)
+	}
+}
+
+// Lists this long are spelt in blocks, whose edges must lose no option.
+func TestLongListsKeepEveryOption(t *testing.T) {
+	for seed := range uint64(300) {
+		r := rand.New(rand.NewPCG(seed, 4))
+		p := new(Problem)
+		vars := make([]Var, 70+r.IntN(1200))
+		for i := range vars {
+			vars[i] = p.NewVar()
+		}
+		p.AtMost(Always, 1, p.NewList(vars...))
+		from := r.IntN(len(vars) - plainUpTo - 1)
+		options := slices.Clone(vars[from : from+plainUpTo+2+r.IntN(len(vars)-from-plainUpTo-1)])
+		options = slices.Delete(options, 40, 40+r.IntN(2))
+		forced := vars[min(max(from-2+r.IntN(len(options)+4), 0), len(vars)-1)]
+		p.Need(Always, 0, p.NewList(options...))
+		p.Need(Always, 0, p.NewList(forced))
+		if _, err := p.Solve(context.Background()); (err == nil) != slices.Contains(options, forced) {
+			t.Fatalf("seed %d: %d among %v: %v", seed, forced, options, err)
+		}
 	}
 }

@@ -41,8 +41,8 @@ type mark struct {
 
 // walk takes a problem's decisions in order of preference.
 type walk struct {
-	problem   *Problem
-	selectors []z.Lit
+	problem *Problem
+	literals
 	first     []int32 // by variable: its first need or wish, as an index in rules plus one
 	following []int32 // by rule: likewise, the same variable's next
 
@@ -55,17 +55,17 @@ type walk struct {
 
 // newWalk returns a walk, and the rules to start it from: the demands, and then
 // the needs of no variable.
-func newWalk(p *Problem, selectors []z.Lit) (*walk, []int32) {
+func newWalk(p *Problem, l literals) (*walk, []int32) {
 	links := make([]int32, int(p.vars)+1+2*len(p.rules))
 	flags := make([]bool, p.vars+1+p.facts+1)
 	w := &walk{
-		problem: p, selectors: selectors,
+		problem: p, literals: l,
 		first: links[:p.vars+1], following: links[p.vars+1:][:len(p.rules)],
 		picked: flags[:p.vars+1], dropped: flags[p.vars+1:],
 	}
 	starts := links[len(links)-len(p.rules):][:0]
 	for i := len(p.rules) - 1; i >= 0; i-- {
-		if r := &p.rules[i]; r.kind == need || r.kind == keep || r.kind == wish {
+		if r := &p.rules[i]; r.offers() {
 			w.following[i], w.first[r.of] = w.first[r.of], int32(i+1)
 		} else if r.kind == admit {
 			starts = append(starts, int32(i))
@@ -130,7 +130,7 @@ func (w *walk) decide(ctx context.Context, j judge, r *rule) (verdict, error) {
 		}
 	}
 	for _, option := range options {
-		v, err := j.try(ctx, w, lit(option))
+		v, err := j.try(ctx, w, w.variables[option])
 		if v == accepted {
 			w.pick(Pick{option, r.of, r.fact})
 		}
@@ -166,11 +166,11 @@ func (w *walk) assumptions() []z.Lit {
 		}
 	}
 	for _, p := range w.picks {
-		all = append(all, lit(p.Var))
+		all = append(all, w.variables[p.Var])
 	}
-	for v := Var(1); int(v) < len(w.picked); v++ {
-		if !w.picked[v] {
-			all = append(all, lit(v).Not())
+	for v, m := range w.variables {
+		if m != z.LitNull && !w.picked[v] {
+			all = append(all, m.Not())
 		}
 	}
 	return all

@@ -1,0 +1,103 @@
+package solve
+
+import "slices"
+
+// pruning finds the parts of a problem that no answer depends on, whichever of
+// its facts hold, so that gini need not make variables for them.
+//
+//   - A limit of one or more is idle where one list alone offers all that it
+//     counts: the walk takes at most one option from a list.
+//   - A list ends at an option that nothing could refuse, if no other list offers
+//     those after it.
+//   - A variable that no list offers is never selected.
+type pruning struct {
+	problem *Problem
+	offerer []int32 // by variable: the one list that offers it, plus one; or several
+	bound   []bool  // by variable: selecting it could break a rule
+	lengths []int32 // by list: how many of its options count; 0 for other lists
+}
+
+const several = -1
+
+func (n *pruning) prune(p *Problem) {
+	*n = pruning{p, zeroed(n.offerer, int(p.vars)+1), zeroed(n.bound, int(p.vars)+1), zeroed(n.lengths, len(p.ends))}
+	for i := range p.rules {
+		r := &p.rules[i]
+		if !r.offers() || n.lengths[r.list] > 0 {
+			continue
+		}
+		options := p.Members(r.list)
+		n.lengths[r.list] = int32(len(options))
+		for _, v := range options {
+			if n.offerer[v] == 0 {
+				n.offerer[v] = int32(r.list) + 1
+			} else {
+				n.offerer[v] = several
+			}
+		}
+	}
+	for i := range p.rules {
+		if r := &p.rules[i]; r.offers() {
+			n.bound[r.of] = n.bound[r.of] || r.kind == need
+		} else if !n.idle(r) {
+			for _, l := range p.lists(r) {
+				for _, v := range p.Members(l) {
+					n.bound[v] = true
+				}
+			}
+		}
+	}
+	for l, length := range n.lengths {
+		if length > 1 {
+			n.cut(List(l))
+		}
+	}
+}
+
+// binds reports whether r needs any clause.
+func (n *pruning) binds(r *rule) bool {
+	if r.offers() {
+		return r.kind == need && (r.of == 0 || n.offerer[r.of] != 0)
+	}
+	return r.kind != admit && !n.idle(r)
+}
+
+func (n *pruning) idle(r *rule) bool {
+	if r.kind != atMost || r.count == 0 {
+		return false
+	}
+	only := int32(0)
+	for _, v := range n.problem.Members(r.list) {
+		switch list := n.offerer[v]; {
+		case list == several, list != 0 && only != 0 && list != only:
+			return false
+		case list != 0:
+			only = list
+		}
+	}
+	return true
+}
+
+func (n *pruning) cut(l List) {
+	options := n.problem.Members(l)
+	length := len(options)
+	for i, v := range slices.Backward(options) {
+		if !n.bound[v] {
+			length = i + 1
+		}
+		if n.offerer[v] == several {
+			break
+		}
+	}
+	n.lengths[l] = int32(length)
+	for _, v := range options[length:] {
+		n.offerer[v] = 0
+	}
+}
+
+// zeroed returns s, or a larger slice, with length zero values.
+func zeroed[T any](s []T, length int) []T {
+	s = slices.Grow(s[:0], length)[:length]
+	clear(s)
+	return s
+}
