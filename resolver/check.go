@@ -2,6 +2,7 @@ package resolver
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"sync/atomic"
 
@@ -79,7 +80,13 @@ func (c *check) run(ctx context.Context) ([]*tenonv1.UninstallableBundle, error)
 	// A Size belongs to one goroutine.
 	group, ctx := errgroup.WithContext(progress.WithSize(ctx, nil))
 	for range runtime.GOMAXPROCS(0) {
-		group.Go(func() error {
+		group.Go(func() (err error) {
+			// No caller can recover for this goroutine, and a panic would end a server.
+			defer func() {
+				if recover() != nil {
+					err = errors.New("internal error: checking a bundle panicked")
+				}
+			}()
 			r, err := request.Parse(ctx, c.base, c.catalogs)
 			if err != nil {
 				return err
