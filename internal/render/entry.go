@@ -145,8 +145,7 @@ func (e *entry) trouble() *tenonv1.Condition {
 // standsInTheWay reports whether u is unmet by the bundle that the package could
 // not have, rather than by the one that it ends with.
 func (e *entry) standsInTheWay(u *tenonv1.Unsatisfied) bool {
-	lacksRequired := e.trouble().GetReason() == tenonv1.ReasonRequiredDependencyNotSatisfied
-	return e.verb() == blocked || e.Reason != "" && u.Intent == tenonv1.Intent_INTENT_REQUIRED && !lacksRequired
+	return u.Bundle != e.Bundle
 }
 
 // status says in a word or two what is amiss with the package, if anything.

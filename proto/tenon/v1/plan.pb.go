@@ -986,7 +986,10 @@ type Unsatisfied struct {
 	// One word for why it is not met.
 	Reason string `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
 	// The details, for people, with the author's message.
-	Message       string `protobuf:"bytes,6,opt,name=message,proto3" json:"message,omitempty"`
+	Message string `protobuf:"bytes,6,opt,name=message,proto3" json:"message,omitempty"`
+	// The bundle whose demand it is. Where that is not the package's `bundle`, the
+	// demand stands in the way of a candidate, and affects no condition.
+	Bundle        string `protobuf:"bytes,7,opt,name=bundle,proto3" json:"bundle,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1059,6 +1062,13 @@ func (x *Unsatisfied) GetReason() string {
 func (x *Unsatisfied) GetMessage() string {
 	if x != nil {
 		return x.Message
+	}
+	return ""
+}
+
+func (x *Unsatisfied) GetBundle() string {
+	if x != nil {
+		return x.Bundle
 	}
 	return ""
 }
@@ -1192,7 +1202,7 @@ const file_tenon_v1_plan_proto_rawDesc = "" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x16\n" +
 	"\x06status\x18\x02 \x01(\tR\x06status\x12\x16\n" +
 	"\x06reason\x18\x03 \x01(\tR\x06reason\x12\x18\n" +
-	"\amessage\x18\x04 \x01(\tR\amessage\"\xcb\x01\n" +
+	"\amessage\x18\x04 \x01(\tR\amessage\"\xe3\x01\n" +
 	"\vUnsatisfied\x12(\n" +
 	"\x06intent\x18\x01 \x01(\x0e2\x10.tenon.v1.IntentR\x06intent\x124\n" +
 	"\n" +
@@ -1201,7 +1211,8 @@ const file_tenon_v1_plan_proto_rawDesc = "" +
 	"\apackage\x18\x03 \x01(\tR\apackage\x12\x10\n" +
 	"\x03api\x18\x04 \x01(\tR\x03api\x12\x16\n" +
 	"\x06reason\x18\x05 \x01(\tR\x06reason\x12\x18\n" +
-	"\amessage\x18\x06 \x01(\tR\amessage\"U\n" +
+	"\amessage\x18\x06 \x01(\tR\amessage\x12\x16\n" +
+	"\x06bundle\x18\a \x01(\tR\x06bundle\"U\n" +
 	"\aWarning\x12\x16\n" +
 	"\x06reason\x18\x01 \x01(\tR\x06reason\x12\x18\n" +
 	"\apackage\x18\x02 \x01(\tR\apackage\x12\x18\n" +

@@ -46,18 +46,14 @@ func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
 
 func version(b *model.Bundle) string { return cmp.Or(b.Version.String(), b.Name, "its only version") }
 
-// versions is "1.0.0", "1.0.0 and 2.0.0" or "1.0.0 to 3.0.0 (41 versions)".
+// versions is "1.0.0" or "1.0.0 to 3.0.0 (41 versions)".
 func versions(bundles []*model.Bundle) string {
 	byVersion := func(a, b *model.Bundle) int { return a.Version.Compare(b.Version) }
 	low, high := version(slices.MinFunc(bundles, byVersion)), version(slices.MaxFunc(bundles, byVersion))
-	switch {
-	case low == high:
+	if low == high {
 		return low
-	case len(bundles) == 2:
-		return low + " and " + high
-	default:
-		return low + " to " + high + " (" + text.Count(len(bundles), "version") + ")"
 	}
+	return low + " to " + high + " (" + text.Count(len(bundles), "version") + ")"
 }
 
 // span names some bundles of one package.
@@ -87,8 +83,10 @@ func apis(list []model.API) string {
 // fault continues the name of an excluded bundle, up to the end of the sentence.
 func fault(f *rules.Fact) string {
 	switch {
+	case f.Vetoed() && f.Slot.Veto.Bundle.Package != f.Slot.Package:
+		return "brings " + f.Slot.Veto.Bundle.Label() + ", which " + stop(plan.Fault(f.Slot.Veto))
 	case f.Vetoed():
-		return vetoFault(f.Slot.Veto, f.Slot.Package)
+		return stop(plan.Fault(f.Slot.Veto))
 	case f.Reason == tenonv1.ReasonInvalidBundle:
 		return "cannot be understood: " + stop(f.Detail)
 	case f.Constraint == nil:
@@ -98,17 +96,6 @@ func fault(f *rules.Fact) string {
 	default:
 		return withMessage(f.Constraint.Text+", but "+f.Detail, f.Constraint)
 	}
-}
-
-func vetoFault(veto *rules.Veto, name string) string {
-	lead := ""
-	if veto.Bundle.Package != name {
-		lead = "brings " + veto.Bundle.Label() + ", which "
-	}
-	if len(veto.Resources) == 0 {
-		return lead + "has an invalid configuration: " + stop(veto.Problems[0])
-	}
-	return lead + plan.Ships(veto.Resources[0]) + "."
 }
 
 // withMessage ends a sentence, and adds the author's message.

@@ -1,12 +1,14 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/request"
 )
 
 // maxConditionBytes keeps a message well within what Kubernetes allows a condition.
@@ -36,7 +38,7 @@ func (p *Plan) addConditions(statuses []*tenonv1.PackageStatus) {
 	installed := p.End().Installed
 	all := make(members, len(installed))
 	for i, there := range installed {
-		all[i].demands = p.demands(there.Bundle)
+		all[i].demands = p.demands(there)
 		all[i].unavailable = there.Health == tenonv1.Health_HEALTH_UNAVAILABLE || there.Health == tenonv1.Health_HEALTH_TERMINATING
 		all[i].degraded = all[i].unavailable || there.Health == tenonv1.Health_HEALTH_DEGRADED
 		for _, d := range all[i].demands {
@@ -53,9 +55,9 @@ func (p *Plan) addConditions(statuses []*tenonv1.PackageStatus) {
 	}
 }
 
-func (p *Plan) demands(b *model.Bundle) []demand {
+func (p *Plan) demands(there *request.Installed) []demand {
 	var demands []demand
-	end := p.End()
+	b, end := there.Bundle, p.End()
 	for _, c := range b.Constraints {
 		if !end.Applies(c) {
 			continue
@@ -64,6 +66,12 @@ func (p *Plan) demands(b *model.Bundle) []demand {
 		if d.lack == "" && c.Kind == model.Requires && end.Wants(b, c.Target) {
 			for _, provider := range end.Matching(c.Target) {
 				d.providers = append(d.providers, end.Index(provider))
+			}
+		}
+		if d.lack != "" && c.Kind == model.Requires {
+			// A recommendation is tried in the bundle's own hop, and a repair in each.
+			if veto := cmp.Or(p.last().Veto(b.Package, c.Target), p.Hops[max(there.Hop-1, 0)].Veto(b.Package, c.Target)); veto != nil {
+				d.lack = ", but " + veto.Bundle.Label() + " " + Fault(veto)
 			}
 		}
 		if d.lack != "" || len(d.providers) > 0 {

@@ -17,7 +17,7 @@ const resourceType = "tenon.resource"
 // Unsatisfied reports a constraint of b. lack continues the sentence that states
 // it, as ", which is not installed".
 func Unsatisfied(b *model.Bundle, c *model.Constraint, intent tenonv1.Intent, lack string) *tenonv1.Unsatisfied {
-	u := &tenonv1.Unsatisfied{Intent: intent, Constraint: c.Proto(), Api: string(c.API), Message: sentence(b, c, intent, lack)}
+	u := &tenonv1.Unsatisfied{Bundle: b.Name, Intent: intent, Constraint: c.Proto(), Api: string(c.API), Message: sentence(b, c, intent, lack)}
 	if c.Target != nil {
 		u.Package, u.Api = c.Target.Package, string(c.Target.API)
 	}
@@ -91,7 +91,7 @@ func UnsatisfiedResource(b *model.Bundle, r *model.Resource) *tenonv1.Unsatisfie
 		fields["namespace"] = structpb.NewStringValue(r.Namespace)
 	}
 	return &tenonv1.Unsatisfied{
-		Intent: required, Api: string(r.API), Reason: tenonv1.ReasonRequiredResourceNotSupported,
+		Bundle: b.Name, Intent: required, Api: string(r.API), Reason: tenonv1.ReasonRequiredResourceNotSupported,
 		Constraint: &tenonv1.Constraint{Type: resourceType, Value: structpb.NewStructValue(&structpb.Struct{Fields: fields})},
 		Message:    b.Label() + " " + Ships(r) + ".",
 	}
@@ -101,4 +101,12 @@ func UnsatisfiedResource(b *model.Bundle, r *model.Resource) *tenonv1.Unsatisfie
 func Ships(r *model.Resource) string {
 	_, _, kind := r.API.Split()
 	return "ships the " + kind + " " + strconv.Quote(r.Name) + ", but the cluster does not serve " + string(r.API)
+}
+
+// Fault continues the name of the bundle that a veto is for.
+func Fault(veto *rules.Veto) string {
+	if len(veto.Resources) > 0 {
+		return Ships(veto.Resources[0])
+	}
+	return "has an invalid configuration: " + strings.TrimSuffix(veto.Problems[0], ".")
 }

@@ -185,8 +185,8 @@ func (h *Hop) share(v solve.Var, f Fact) solve.Fact {
 // Vetoed reports whether the hop was built under any veto.
 func (h *Hop) Vetoed() bool { return len(h.vetoes) > 0 }
 
-// vetoed returns the veto on a package's change, or on its dependency on t.
-func (h *Hop) vetoed(name string, t *model.Target) *Veto {
+// Veto returns the veto on a package's change, or on its dependency on t.
+func (h *Hop) Veto(name string, t *model.Target) *Veto {
 	for _, v := range h.vetoes {
 		if v.Package == name && v.Target.Equal(t) {
 			return v

@@ -79,7 +79,7 @@ func (h *Hop) expandInstalled(ctx context.Context, v solve.Var) error {
 			continue
 		}
 		f.Demand = len(h.State.Matching(c.Target)) == 0
-		if f.Demand && h.vetoed(s.Package, c.Target) != nil {
+		if f.Demand && h.Veto(s.Package, c.Target) != nil {
 			continue
 		}
 		options, err := h.optionsFor(ctx, c.Target, home)
@@ -98,7 +98,7 @@ func (h *Hop) expandInstalled(ctx context.Context, v solve.Var) error {
 
 func (h *Hop) wish(ctx context.Context, v solve.Var, t *model.Target) error {
 	n := h.Nodes[v]
-	if !h.Request.Policy.Adds() || h.vetoed(n.Slot.Package, t) != nil {
+	if !h.Request.Policy.Adds() || h.Veto(n.Slot.Package, t) != nil {
 		return nil
 	}
 	options, err := h.optionsFor(ctx, t, n.Bundle.Catalog)

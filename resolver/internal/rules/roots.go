@@ -26,7 +26,7 @@ func (h *Hop) addSlots(ctx context.Context) {
 
 	nodes := 1 + len(h.State.Installed)
 	for _, s := range h.Slots {
-		if s.Veto = h.vetoed(s.Package, nil); len(h.Slots) == 1 && s.Veto == nil {
+		if s.Veto = h.Veto(s.Package, nil); len(h.Slots) == 1 && s.Veto == nil {
 			s.Choices.Offers = h.upToSure(ctx, s)
 		}
 		nodes += len(s.Choices.Offers)
