@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/plan"
 	"github.com/tenon-resolver/tenon/resolver/internal/rules"
 )
 
@@ -72,7 +73,7 @@ func (q *inquiry) sentence(ctx context.Context, f *rules.Fact) string {
 	subject := span(q.bundles(f.Vars))
 	switch f.Kind {
 	case requested:
-		return subject + " is wanted."
+		return "The request calls for " + subject + "."
 	case installed:
 		there := f.Slot.Installed
 		state := there.Bundle.Label() + " is installed"
@@ -88,6 +89,9 @@ func (q *inquiry) sentence(ctx context.Context, f *rules.Fact) string {
 	case picked:
 		return subject + " was picked for an earlier install."
 	case excluded:
+		if f.Vetoed() {
+			return f.Slot.Package + " cannot change: " + f.Slot.Veto.Bundle.Label() + " " + stop(plan.Fault(f.Slot.Veto))
+		}
 		return subject + " " + fault(f)
 	}
 	lack := ""

@@ -148,8 +148,12 @@ func providerInstall(b *model.Bundle) *tenonv1.Install {
 
 func (p *proposals) forVeto(ctx context.Context, veto *rules.Veto) {
 	for _, r := range veto.Resources {
+		group, version, kind := r.API.Split()
+		if kind == "CustomResourceDefinition" {
+			continue // an operator is of no use without its CRDs
+		}
 		name := string(r.API)
-		if group, version, _ := r.API.Split(); version == model.AnyVersion && group != "" {
+		if version == model.AnyVersion && group != "" {
 			name = group
 		}
 		p.add(change{remedy: skipResource, name: name, api: true})

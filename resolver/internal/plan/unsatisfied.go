@@ -100,7 +100,7 @@ func UnsatisfiedResource(b *model.Bundle, r *model.Resource) *tenonv1.Unsatisfie
 // Ships continues the name of a bundle whose resource r cannot be applied.
 func Ships(r *model.Resource) string {
 	_, _, kind := r.API.Split()
-	return "ships the " + kind + " " + strconv.Quote(r.Name) + ", but the cluster does not serve " + string(r.API)
+	return "ships the " + kind + " " + strconv.Quote(r.Name) + ", and the cluster does not serve " + string(r.API)
 }
 
 // Fault continues the name of the bundle that a veto is for.
