@@ -92,7 +92,7 @@ func (pb *packageBuilder) newChannel(doc *ChannelSpec, entries []*EntrySpec) *Ch
 		c.positions[n.bundle.Name] = i
 		c.Entries[i] = Entry{Bundle: n.bundle, Replaces: n.Replaces, Skips: n.Skips}
 		at := &c.places[i]
-		at.depth, at.onChain, at.skipped = n.depth, n.onChain, n.skipped
+		at.depth, at.branch, at.onChain, at.skipped = n.depth, n.branch, n.onChain, n.skipped
 		if strings.TrimSpace(n.SkipRange) == "" {
 			continue
 		}

@@ -35,10 +35,24 @@ type Entry struct {
 // place is where an entry stands in its channel's graph.
 type place struct {
 	depth      int // how far it is from the head
+	branch     int // the same, but an off-chain entry is only one further than the chain entry that it hangs from
 	onChain    bool
 	skipped    bool
 	skipRange  catalogRange
 	successors atomic.Pointer[[]int] // found on first use
+}
+
+// nearer reports whether p is nearer the head than other. What hangs off a chain
+// entry, however deep, stands between that entry and the next on the chain.
+func (p *place) nearer(other *place) bool {
+	switch {
+	case p.branch != other.branch:
+		return p.branch < other.branch
+	case p.onChain != other.onChain:
+		return other.onChain
+	default:
+		return p.depth < other.depth
+	}
 }
 
 // keptSuccessors bounds a list of successors that is kept, so that a channel's
@@ -88,21 +102,27 @@ func (c *Channel) Successors(from *Bundle) []int {
 // succeeds reports whether entry i succeeds from, whose position is at, or -1.
 func (c *Channel) succeeds(i int, from *Bundle, at int) bool {
 	onChain := at >= 0 && c.places[at].onChain
-	if i == at || onChain && c.places[i].depth > c.places[at].depth {
+	if i == at || onChain && !c.places[i].nearer(&c.places[at]) {
 		return false
 	}
 	e := &c.Entries[i]
 	if from.Name != "" && (e.Replaces == from.Name || slices.Contains(e.Skips, from.Name)) {
 		return true
 	}
-	return c.places[i].skipRange.contains(&from.Version) && (onChain || e.Bundle.Version.compare(&from.Version) >= 0)
+	if !c.places[i].skipRange.contains(&from.Version) {
+		return false
+	}
+	if onChain {
+		return c.places[i].depth <= c.places[at].depth
+	}
+	return e.Bundle.Version.compare(&from.Version) >= 0
 }
 
 // Newer reports whether the entry at position i is newer than from: nearer the
 // head if from is on the chain or skipped, else of a higher version.
 func (c *Channel) Newer(i int, from *Bundle) bool {
 	if at := c.Index(from.Name); at >= 0 && c.places != nil && (c.places[at].onChain || c.places[at].skipped) {
-		return c.places[i].depth < c.places[at].depth
+		return c.places[i].nearer(&c.places[at])
 	}
 	return c.Entries[i].Bundle.Version.compare(&from.Version) > 0
 }

@@ -19,6 +19,7 @@ type node struct {
 	bundle   *Bundle
 	replaced int // the node that it replaces, or -1
 	depth    int // -1 until it is reached
+	branch   int // the depth at which the way to it leaves the chain, or its own
 	walk     int // the first walk to pass it, in cycle
 
 	superseded, skipped, onChain bool
@@ -91,7 +92,7 @@ func rankByVersion(nodes []*node) {
 	})
 	someRemain := slices.ContainsFunc(nodes, func(n *node) bool { return !n.skipped })
 	for i, n := range nodes {
-		n.depth, n.onChain, n.skipped = i, true, n.skipped && someRemain
+		n.depth, n.branch, n.onChain, n.skipped = i, i, true, n.skipped && someRemain
 	}
 }
 
@@ -148,14 +149,17 @@ func (g *graph) cycle() []string {
 // than the nearest that skips or replaces it.
 func (g *graph) descend(head int) {
 	for i, depth := head, 0; i >= 0; i, depth = g.nodes[i].replaced, depth+1 {
-		g.nodes[i].depth, g.nodes[i].onChain = depth, true
+		g.nodes[i].depth, g.nodes[i].branch, g.nodes[i].onChain = depth, depth, true
 	}
 	queue := append(make([]int, 0, len(g.nodes)), head)
 	for at := 0; at < len(queue); at++ {
 		n := &g.nodes[queue[at]]
 		reach := func(i int) {
 			if g.nodes[i].depth < 0 {
-				g.nodes[i].depth = n.depth + 1
+				g.nodes[i].depth, g.nodes[i].branch = n.depth+1, n.branch
+				if n.onChain {
+					g.nodes[i].branch++
+				}
 				queue = append(queue, i)
 			}
 		}
