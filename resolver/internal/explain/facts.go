@@ -14,17 +14,27 @@ import (
 // summary is the one fact.
 func (c *failure) facts(ctx context.Context, s *story) []*tenonv1.Fact {
 	if c.goal == 0 {
-		f := &tenonv1.Fact{Kind: tenonv1.FactKind_FACT_KIND_NOT_FOUND, Package: c.slot.Package, Reason: c.Status.Reason, Text: s.summary()}
-		if veto := c.slot.Veto; veto != nil && c.slot.Choices.Miss == "" && c.Fate.Blocked {
-			f.Kind, f.Package, f.Bundles, f.Reason = excluded, veto.Bundle.Package, []string{veto.Bundle.Name}, veto.Reason
+		if c.slot.Veto != nil && c.slot.Choices.Miss == "" && c.Fate.Blocked {
+			return c.vetoFacts(ctx, s.summary())
 		}
-		return []*tenonv1.Fact{f}
+		return []*tenonv1.Fact{{Kind: tenonv1.FactKind_FACT_KIND_NOT_FOUND, Package: c.slot.Package, Reason: c.Status.Reason, Text: s.summary()}}
 	}
 	facts := make([]*tenonv1.Fact, len(c.core))
 	for i, id := range c.core {
 		facts[i] = c.fact(ctx, &c.hop.Facts[id])
 	}
 	return facts
+}
+
+// vetoFacts returns what is demanded of an installed package, and the veto that
+// contradicts it: a removal has to stay, and anything else cannot be as asked.
+func (c *failure) vetoFacts(ctx context.Context, cause string) []*tenonv1.Fact {
+	demand, denial := installed, excluded
+	if c.slot.Remove {
+		demand, denial = removed, installed
+	}
+	first := c.fact(ctx, &rules.Fact{Kind: demand, Slot: c.slot, Vars: c.slot.Vars})
+	return []*tenonv1.Fact{first, {Kind: denial, Package: first.Package, Bundles: first.Bundles, Reason: c.slot.Veto.Reason, Text: cause}}
 }
 
 func (c *failure) fact(ctx context.Context, f *rules.Fact) *tenonv1.Fact {
