@@ -30,6 +30,10 @@ func (p *Plan) config(ctx context.Context, there *request.Installed) (config.Res
 		return known, nil
 	}
 	in := config.Input{Bundle: there.Bundle, Cluster: p.Request.Cluster, Applied: there.Config}
+	if from := there.Previous; from != nil && from.Hop > 0 && p.configs[from.Bundle].Config != nil {
+		// A caller will have stored the hash of the step before, which is made first.
+		in.Applied = &tenonv1.AppliedConfig{Hash: p.configs[from.Bundle].Config.Hash, Layers: there.Config.GetLayers()}
+	}
 	in.Catalog, _ = p.source(there)
 	if install := p.last().Slot(there.Bundle.Package).Install; install != nil {
 		in.Own = install.Config
