@@ -2,6 +2,7 @@ package catalog_test
 
 import (
 	"flag"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -73,27 +74,32 @@ func TestScenarios(t *testing.T) {
 	}
 }
 
-// FuzzLoad changes a scenario's files, and so reaches every kind of loader.
+// FuzzLoad changes a scenario's files, and so reaches every kind of loader. Each
+// file is a line with its name, then its content, then a zero byte.
 func FuzzLoad(f *testing.F) {
 	for _, archive := range scenarios(f) {
-		archive.Comment, archive.Files = nil, archive.Files[:len(archive.Files)-1]
-		for part := range slices.Chunk(archive.Files, 4) {
-			f.Add(txtar.Format(&txtar.Archive{Files: part}))
+		for part := range slices.Chunk(archive.Files[:len(archive.Files)-1], 4) {
+			var packed strings.Builder
+			for _, file := range part {
+				packed.WriteString(file.Name + "\n" + string(file.Data) + "\x00")
+			}
+			f.Add(packed.String())
 		}
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		fsys := inMemory(txtar.Parse(data), strings.Clone)
-		for name := range fsys {
-			if !filepath.IsLocal(name) || filepath.Clean(name) != name || name == "." {
-				t.Skip("no file system has such a name")
+	f.Fuzz(func(t *testing.T, packed string) {
+		fsys := fstest.MapFS{}
+		for file := range strings.SplitSeq(packed, "\x00") {
+			if name, content, _ := strings.Cut(file, "\n"); fs.ValidPath(name) && name != "." {
+				fsys[name] = &fstest.MapFile{Data: []byte(content)}
 			}
 		}
 		first, err := catalog.LoadFS(t.Context(), "main", fsys)
 		second, again := catalog.LoadFS(t.Context(), "main", fsys)
-		if err != nil || again != nil {
+		if err != nil {
 			wantError(t, again, err.Error())
 			return
 		}
+		must(t, again)
 		if first.Digest() != second.Digest() || describe((*model.Catalog)(first)) != describe((*model.Catalog)(second)) {
 			t.Error("two loads differ")
 		}
