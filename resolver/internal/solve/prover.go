@@ -11,6 +11,8 @@ import (
 // see what is added to the problem after it was made.
 type Prover struct {
 	engine
+	problem *Problem
+	only    []int32 // by fact: its one rule, as an index plus one; or several
 	assumed []z.Lit
 }
 
@@ -19,11 +21,24 @@ func (p *Problem) Prover(ctx context.Context) (*Prover, error) {
 	shop := openWorkshop()
 	defer shop.close()
 	e, err := newEngine(ctx, shop, p, true)
-	return &Prover{engine: e}, err
+	only := make([]int32, p.facts+1)
+	for i := range p.rules {
+		if r := &p.rules[i]; r.kind != admit && only[r.fact] == 0 {
+			only[r.fact] = int32(i + 1)
+		} else if r.kind != admit {
+			only[r.fact] = several
+		}
+	}
+	return &Prover{engine: e, problem: p, only: only}, err
 }
 
 // Satisfiable reports whether all the facts of sets can hold together.
 func (p *Prover) Satisfiable(ctx context.Context, sets ...[]Fact) (bool, error) {
+	p.assume(sets...)
+	return p.satisfiable(ctx, p.assumed)
+}
+
+func (p *Prover) assume(sets ...[]Fact) {
 	p.assumed = p.assumed[:0]
 	for _, facts := range sets {
 		for _, f := range facts {
@@ -32,7 +47,20 @@ func (p *Prover) Satisfiable(ctx context.Context, sets ...[]Fact) (bool, error) 
 			}
 		}
 	}
-	return p.satisfiable(ctx, p.assumed)
+}
+
+// assumeBroken also assumes that f does not hold, as far as literals can say it.
+// Left alone, gini would first try to keep f, and so prove the whole again.
+func (p *Prover) assumeBroken(f Fact) {
+	p.assumed = append(p.assumed, p.selectors[f].Not())
+	if p.only[f] == several || p.problem.rules[p.only[f]-1].kind != need {
+		return
+	}
+	for _, v := range p.problem.Members(p.problem.rules[p.only[f]-1].list) {
+		if m := p.variables[v]; m != z.LitNull {
+			p.assumed = append(p.assumed, m.Not())
+		}
+	}
 }
 
 // Core shrinks facts that cannot hold together until they can without any one.
@@ -46,25 +74,26 @@ func (p *Prover) Core(ctx context.Context, facts []Fact, budget *int) (core []Fa
 	if *budget <= 0 {
 		return facts, false, nil
 	}
+	// By gini's variable: the selectors that the last refutation rests on.
 	blamed := slices.Repeat([]bool{true}, int(p.gini.MaxVar())+1)
 	var why []z.Lit
-	blame := func() {
-		clear(blamed)
-		why = p.gini.Why(why[:0])
-		for _, m := range why {
-			blamed[m.Var()] = true
-		}
-	}
-
 	core = make([]Fact, len(facts))
 	kept := len(core) // core[kept:] are needed
 	for i, f := range slices.Backward(facts) {
 		if m := p.selectors[f]; m == z.LitNull || !blamed[m.Var()] {
-			continue // it has no clause, or the last refutation stands without it
+			continue
 		}
-		ok, err := p.Satisfiable(ctx, facts[:i], core[kept:])
+		p.assume(facts[:i], core[kept:])
+		p.assumeBroken(f)
+		ok, err := p.satisfiable(ctx, p.assumed)
 		if err == nil && !ok {
-			blame()
+			// A refutation that needs f broken stands only with the last, which needs it whole.
+			if why = p.gini.Why(why[:0]); !slices.ContainsFunc(why, func(m z.Lit) bool { return !m.IsPos() }) {
+				clear(blamed)
+			}
+			for _, m := range why {
+				blamed[m.Var()] = true
+			}
 			continue
 		}
 		kept--

@@ -22,7 +22,7 @@ const (
 // assumptions, so a solver with those very clauses can be asked again.
 type workshop struct {
 	encoder
-	spares [8]spare
+	spares [32]spare
 	oldest int
 }
 
