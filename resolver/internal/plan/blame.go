@@ -15,15 +15,22 @@ func (h *Hop) blame(v solve.Var) *rules.Veto {
 	for _, p := range h.Solution.Picks {
 		picks[p.Var] = p
 	}
+	// A veto must undo some change, or the hop would be solved for ever. So where
+	// the trail ends or runs in a circle, it falls on the last package on it that
+	// was requested or installed.
+	var culprit *rules.Slot
 	for {
 		s := h.Nodes[v].Slot
+		if !s.Open() {
+			culprit = s
+		}
 		p, unseen := picks[v]
 		delete(picks, v)
 		if p.For == 0 && s.Install == nil {
 			p = h.neededBy(v)
 		}
 		if !unseen || p.For == 0 {
-			return &rules.Veto{Package: s.Package}
+			return &rules.Veto{Package: culprit.Package}
 		}
 		f := &h.Facts[p.Fact]
 		if f.Kind != tenonv1.FactKind_FACT_KIND_REQUIRES || f.Demand {
@@ -39,7 +46,8 @@ func (h *Hop) blame(v solve.Var) *rules.Veto {
 	}
 }
 
-// neededBy returns a need that an installed dependency moved to v for, if there is one.
+// neededBy returns a need that an installed dependency moved to v for, if there
+// is one that nothing else meets.
 func (h *Hop) neededBy(v solve.Var) solve.Pick {
 	stay := h.Nodes[v].Slot.Stay
 	for id := range solve.Fact(len(h.Facts)) {
@@ -47,7 +55,8 @@ func (h *Hop) neededBy(v solve.Var) solve.Pick {
 		if f.Kind != tenonv1.FactKind_FACT_KIND_REQUIRES || !h.Solution.Holds(id) || !slices.Contains(f.Others, v) || slices.Contains(f.Others, stay) {
 			continue
 		}
-		if i := slices.IndexFunc(f.Vars, h.Solution.Picked); i >= 0 {
+		metWithout := slices.ContainsFunc(f.Others, func(other solve.Var) bool { return other != v && h.Solution.Picked(other) })
+		if i := slices.IndexFunc(f.Vars, h.Solution.Picked); i >= 0 && !metWithout {
 			return solve.Pick{Var: v, For: f.Vars[i], Fact: id}
 		}
 	}
