@@ -19,8 +19,9 @@ type hop struct {
 	states   []set
 	picks    []*pick
 	picked   set
-	blocked  map[string]string // package to reason
-	repairs  []*need           // unmet requirements of installed bundles that were admitted
+	blocked  map[string]string  // package to reason
+	lacks    map[string][]*need // by blocked install: the dependencies of its best candidate that fail by themselves
+	repairs  []*need            // unmet requirements of installed bundles that were admitted
 }
 
 // setbacks are what unsupported resources have ruled out of a hop.
@@ -45,7 +46,7 @@ type pick struct {
 func (c *trial) planHop(before cluster) *hop {
 	s := new(setbacks)
 	for {
-		h := &hop{trial: c, setbacks: s, before: before, today: before.state(), offers: map[string][]offer{}, blocked: map[string]string{}}
+		h := &hop{trial: c, setbacks: s, before: before, today: before.state(), offers: map[string][]offer{}, blocked: map[string]string{}, lacks: map[string][]*need{}}
 		h.gatherOffers()
 		h.states = h.validStates(nil)
 		h.admitAll()
@@ -189,6 +190,7 @@ func (h *hop) reason(best *bundle) string {
 	if len(states) == 0 {
 		return tenonv1.ReasonConflict
 	}
+	h.lacks[best.pkg] = filter(h.binding(best), func(n *need) bool { return !slices.ContainsFunc(states, n.matches.meets) })
 	for _, n := range h.binding(best) {
 		states = filter(states, n.matches.meets)
 	}

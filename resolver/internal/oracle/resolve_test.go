@@ -3,6 +3,7 @@ package oracle
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
@@ -19,7 +20,7 @@ const (
 
 func TestResolveAgreesWithBruteForce(t *testing.T) {
 	forAll(t, 2000, features{}, agreesWithModel,
-		"complete", "partial", "blocked", "three hops", "dependency moved", "recommendation added", "unsupported resource",
+		"complete", "partial", "blocked", "three hops", "dependency moved", "recommendation added", "unsupported resource", "several dependencies lacking",
 		"state added", "state upgraded", "state kept", "state removed",
 		tenonv1.ReasonPackageNotFound, tenonv1.ReasonChannelNotFound, tenonv1.ReasonVersionNotFound, tenonv1.ReasonNoUpgradePath,
 		tenonv1.ReasonInvalidBundle, tenonv1.ReasonUnknownConstraint, tenonv1.ReasonClusterIncompatible, tenonv1.ReasonForbidden,
@@ -174,6 +175,9 @@ func (f *forecast) checkPackage(p *tenonv1.PackageStatus, standings map[string]s
 	if !slices.Contains(reasons, p.Reason) {
 		return faultf("reason "+p.Reason+" for "+reasons[0], "want %s to have one of %q", p.Package, reasons)
 	}
+	if blocked && p.Reason == tenonv1.ReasonRequiredDependencyNotSatisfied && !f.listsLacks(p) {
+		return faultf("unsatisfied", "%s lists %v", p.Package, p.Unsatisfied)
+	}
 	want := standings[p.Package]
 	if r == nil {
 		want = standing{p.Reason, p.Reason}
@@ -183,6 +187,26 @@ func (f *forecast) checkPackage(p *tenonv1.PackageStatus, standings map[string]s
 		return faultf("conditions", "%s is %+v, want %+v", p.Package, got, want)
 	}
 	return nil
+}
+
+// listsLacks reports whether a blocked package lists just the dependencies that fail in a hop that blocks it.
+func (f *forecast) listsLacks(p *tenonv1.PackageStatus) bool {
+	demand := func(c *tenonv1.Constraint) string { return c.Type + asJSON(c.Value) }
+	var got []string
+	for _, u := range p.Unsatisfied {
+		if strings.HasPrefix(u.Constraint.Type, "olm.") {
+			got = append(got, demand(u.Constraint))
+		}
+	}
+	f.seen.note("several dependencies lacking", len(got) > 1)
+	return slices.ContainsFunc(f.hops, func(h *hop) bool {
+		want := mapped(h.lacks[p.Package], func(n *need) string {
+			c := new(tenonv1.Constraint)
+			mustParse(n.json(), c)
+			return demand(c)
+		})
+		return h.blocked[p.Package] == p.Reason && slices.Equal(union(got, nil), union(want, nil))
+	})
 }
 
 // outcome relies on the states and reasons of resp, which have been checked.

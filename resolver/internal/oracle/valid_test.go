@@ -16,7 +16,8 @@ import (
 
 func TestPlansAreValid(t *testing.T) {
 	forAll(t, 1500, features{}, isValid, "resource skipped", "waits for a dependency", "waits for a resource's API", "waits for an API to be dropped",
-		"waits for a dependent to go", "waits for an earlier hop", "cycle", "unrelated steps")
+		"waits for a dependent to go", "waits for an earlier hop", "cycle", "unrelated steps",
+		tenonv1.ReasonAPIRemoved, tenonv1.ReasonAPIAlreadyServed, tenonv1.ReasonClusterIncompatible, tenonv1.ReasonUnneeded)
 }
 
 func TestPlansAreValidWithConfiguration(t *testing.T) {
@@ -99,7 +100,7 @@ func isValid(c *trial) *fault {
 		cl = after
 	}
 	c.seen.note("invalid config", refusesConfig(resp))
-	return cmp.Or(c.checkPackages(resp, cl), c.checkOrder(moves))
+	return cmp.Or(c.checkPackages(resp, cl), c.checkOrder(moves), c.checkWarnings(resp, moves, cl))
 }
 
 // unsetEnum names an enum field that is zero, anywhere in m.
