@@ -32,6 +32,11 @@ type Entry struct {
 	SkipRange string // as written; empty if unreadable
 }
 
+// names reports whether e replaces or skips the bundle of that name.
+func (e *Entry) names(bundle string) bool {
+	return bundle != "" && (e.Replaces == bundle || slices.Contains(e.Skips, bundle))
+}
+
 // place is where an entry stands in its channel's graph.
 type place struct {
 	depth      int // how far it is from the head
@@ -106,14 +111,18 @@ func (c *Channel) succeeds(i int, from *Bundle, at int) bool {
 		return false
 	}
 	e := &c.Entries[i]
-	if from.Name != "" && (e.Replaces == from.Name || slices.Contains(e.Skips, from.Name)) {
+	if e.names(from.Name) {
 		return true
 	}
 	if !c.places[i].skipRange.contains(&from.Version) {
 		return false
 	}
-	if onChain {
-		return c.places[i].depth <= c.places[at].depth
+	if onChain && c.places[i].onChain {
+		return true
+	}
+	// Off the chain only versions keep a skipRange from leading back.
+	if onChain && c.places[i].depth > c.places[at].depth || at >= 0 && c.Entries[at].names(e.Bundle.Name) {
+		return false
 	}
 	return e.Bundle.Version.compare(&from.Version) >= 0
 }

@@ -77,6 +77,8 @@ func (c *failure) examine(ctx context.Context) (string, error) {
 	switch {
 	case best.Excluded != 0:
 		return h.Facts[best.Excluded].Reason, nil
+	case c.slot.Veto != nil && c.slot.Veto.Bundle == best.Bundle && c.slot.Veto.Reason == tenonv1.ReasonInvalidConfig:
+		return tenonv1.ReasonInvalidConfig, nil // it fitted, until the plan was made again without it
 	case !placeable:
 		return tenonv1.ReasonConflict, nil
 	case c.slot.Veto == nil:

@@ -195,6 +195,11 @@ func (f *fixer) helps(tried *plan.Plan) bool {
 		return !blocked
 	}
 	was, now := f.Plan.End().Find(name).Bundle, tried.End().Find(name).Bundle
+	for passed := f.Plan.End().Find(name); passed != nil; passed = passed.Previous {
+		if passed.Bundle.Name == now.Name {
+			return false
+		}
+	}
 	channel := f.slot.Choices.Channel
 	if i := channel.Index(now.Name); i >= 0 && channel.Index(was.Name) >= 0 {
 		return channel.Newer(i, was)

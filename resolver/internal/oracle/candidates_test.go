@@ -17,6 +17,10 @@ func (c *channel) entry(version int) *entry {
 	return find(c.entries, func(e *entry) bool { return e.version == version })
 }
 
+func (e *entry) names(version int) bool {
+	return e.replaces == version || slices.Contains(e.skips, version)
+}
+
 func (c *channel) skipped(e *entry) bool {
 	return slices.ContainsFunc(c.entries, func(other *entry) bool { return slices.Contains(other.skips, e.version) })
 }
@@ -50,17 +54,18 @@ func (c *channel) candidates(pin span) []*entry {
 
 // leads reports whether e succeeds a version.
 func (c *channel) leads(from int, e *entry) bool {
-	named := e.replaces == from || slices.Contains(e.skips, from)
+	named := e.names(from)
 	if e.version == from || !named && !e.skipRange.has(from) {
 		return false
 	}
 	switch here, there := c.depth(from), c.depth(e.version); {
-	case here < 0:
-		return named || e.version > from
-	case there < 0:
-		return named || c.distance(e) <= here
-	default:
+	case here >= 0 && there >= 0:
 		return there < here
+	case named:
+		return true
+	default:
+		back := c.entry(from) != nil && c.entry(from).names(e.version)
+		return e.version > from && !back && (here < 0 || c.distance(e) <= here)
 	}
 }
 
@@ -69,7 +74,7 @@ func (c *channel) distance(e *entry) int {
 	if depth := c.depth(e.version); depth >= 0 {
 		return depth
 	}
-	parents := filter(c.entries, func(p *entry) bool { return p.replaces == e.version || slices.Contains(p.skips, e.version) })
+	parents := filter(c.entries, func(p *entry) bool { return p.names(e.version) })
 	return 1 + slices.Min(mapped(parents, c.distance))
 }
 

@@ -124,8 +124,11 @@ func (c *trial) isPrefix(short *tenonv1.ResolveResponse) *fault {
 	return nil
 }
 
+// refusesConfig looks at facts, since a package's reason is that of its best candidate alone.
 func refusesConfig(resp *tenonv1.ResolveResponse) bool {
-	return slices.ContainsFunc(resp.Packages, func(p *tenonv1.PackageStatus) bool { return p.Reason == tenonv1.ReasonInvalidConfig })
+	return slices.ContainsFunc(resp.Packages, func(p *tenonv1.PackageStatus) bool {
+		return slices.Contains(append(mapped(p.Explanation.GetFacts(), (*tenonv1.Fact).GetReason), p.Reason), tenonv1.ReasonInvalidConfig)
+	})
 }
 
 func stepIDs(steps []*tenonv1.Step) []string {
