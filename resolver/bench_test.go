@@ -3,29 +3,20 @@ package resolver_test
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/tenon-resolver/tenon/catalog"
+	"github.com/tenon-resolver/tenon/internal/testfiles"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver"
 )
 
-var loadCommunity = sync.OnceValues(func() (*catalog.Catalog, error) {
-	return catalog.Load(context.Background(), "community", filepath.Join(os.Getenv("TENON_TESTDATA"), "community"))
-})
-
 func community(t testing.TB) *resolver.Resolver {
 	t.Helper()
-	if os.Getenv("TENON_TESTDATA") == "" {
-		t.Skip("TENON_TESTDATA is not set")
-	}
-	c, err := loadCommunity()
+	c, err := catalog.Load(context.Background(), "community", testfiles.Real(t, "community"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,16 +6,16 @@ import (
 	"context"
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/tenon-resolver/tenon/internal/testfiles"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
 func TestCommunityExplanationsAreShort(t *testing.T) {
 	r := community(t)
-	file, err := os.Open(filepath.Join(os.Getenv("TENON_TESTDATA"), "community-answers.jsonl.gz"))
+	file, err := os.Open(testfiles.Real(t, "community-answers.jsonl.gz"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,21 +3,18 @@ package server
 import (
 	"context"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/tenon-resolver/tenon/catalog"
+	"github.com/tenon-resolver/tenon/internal/testfiles"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
 // BenchmarkResolve compares a real one-package call with the same call answered
 // by a fixed response. Client and server share the process.
 func BenchmarkResolve(b *testing.B) {
-	data := os.Getenv("TENON_TESTDATA")
-	if data == "" {
-		b.Skip("TENON_TESTDATA is not set")
-	}
+	data := testfiles.Real(b, "")
 	s := setup{
 		sources: []catalog.Source{catalog.NewSource("community", filepath.Join(data, "community"))},
 		options: Options{Logger: slog.New(slog.DiscardHandler)},

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tenon-resolver/tenon/catalog"
+	"github.com/tenon-resolver/tenon/internal/testfiles"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver"
 )
@@ -65,10 +66,7 @@ func TestEveryKindPlansAsTheFolderDoes(t *testing.T) {
 }
 
 func TestPublishedCatalogsThroughGRPC(t *testing.T) {
-	data := os.Getenv("TENON_TESTDATA")
-	if data == "" {
-		t.Skip("TENON_TESTDATA is not set")
-	}
+	data := testfiles.Real(t, "")
 	for _, name := range []string{"v4.16", "v4.20"} {
 		t.Run(name, func(t *testing.T) {
 			dir := filepath.Join(data, "catalogs", name)

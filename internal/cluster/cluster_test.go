@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tenon-resolver/tenon/internal/cluster"
+	"github.com/tenon-resolver/tenon/internal/testfiles"
 )
 
 func TestKubernetesVersion(t *testing.T) {
@@ -147,10 +148,7 @@ func TestKubeconfig(t *testing.T) {
 }
 
 func TestCapturedCluster(t *testing.T) {
-	root := os.Getenv("TENON_TESTDATA")
-	if root == "" {
-		t.Skip("TENON_TESTDATA is not set")
-	}
+	root := testfiles.Real(t, "")
 	captured := func(file string) string {
 		data, err := os.ReadFile(filepath.Join(root, "clusters", file))
 		if err != nil {

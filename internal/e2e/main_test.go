@@ -27,6 +27,7 @@ import (
 
 	"github.com/tenon-resolver/tenon/internal/cluster"
 	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/testfiles"
 )
 
 const repository = "../.."
@@ -92,10 +93,10 @@ func checkPrerequisites() error {
 		_, err := exec.LookPath(program)
 		missing = append(missing, err)
 	}
-	data := os.Getenv("TENON_TESTDATA")
+	data := testfiles.RealRoot()
 	env.bundles = filepath.Join(data, "bundles")
-	if _, err := os.Stat(env.bundles); err != nil || !filepath.IsAbs(data) {
-		missing = append(missing, fmt.Errorf("TENON_TESTDATA=%q is not the absolute path of a folder with bundles/", data))
+	if _, err := os.Stat(env.bundles); err != nil {
+		missing = append(missing, fmt.Errorf("TENON_TESTDATA=%q is not a folder with bundles/", data))
 	}
 	return errors.Join(missing...)
 }

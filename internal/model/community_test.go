@@ -8,14 +8,13 @@ import (
 	"testing"
 
 	"github.com/blang/semver/v4"
+
+	"github.com/tenon-resolver/tenon/internal/testfiles"
 )
 
 // communitySpec reads a real catalog without the loaders, which import this package.
 func communitySpec(t testing.TB) *Spec {
-	root := os.Getenv("TENON_TESTDATA")
-	if root == "" {
-		t.Skip("TENON_TESTDATA is not set")
-	}
+	root := testfiles.Real(t, "")
 	files, _ := filepath.Glob(filepath.Join(root, "community", "*", "*.json"))
 	if len(files) == 0 {
 		t.Fatalf("%s has no community catalog", root)

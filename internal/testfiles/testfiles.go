@@ -12,11 +12,26 @@ import (
 // skips the test if there is none.
 func Real(t testing.TB, name string) string {
 	t.Helper()
-	dir := os.Getenv("TENON_TESTDATA")
-	if dir == "" {
+	if RealRoot() == "" {
 		t.Skip("TENON_TESTDATA is not set")
 	}
-	return filepath.Join(dir, name)
+	return filepath.Join(RealRoot(), name)
+}
+
+// RealRoot returns TENON_TESTDATA, or "". A relative path starts at the module's
+// root, since each package's tests run in a folder of their own.
+func RealRoot() string {
+	dir := os.Getenv("TENON_TESTDATA")
+	if dir == "" || filepath.IsAbs(dir) {
+		return dir
+	}
+	root, _ := os.Getwd()
+	for ; root != filepath.Dir(root); root = filepath.Dir(root) {
+		if _, err := os.Stat(filepath.Join(root, "go.mod")); err == nil {
+			break
+		}
+	}
+	return filepath.Join(root, dir)
 }
 
 // EachReal calls use with each JSON and YAML file under a folder of real data.

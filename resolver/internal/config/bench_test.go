@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenon-resolver/tenon/catalog"
 	"github.com/tenon-resolver/tenon/internal/decode"
+	"github.com/tenon-resolver/tenon/internal/testfiles"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver"
 )
@@ -12,7 +13,7 @@ import (
 // BenchmarkClusterAWS resolves a chart with a 178 KB schema under three layers,
 // one of which has a key to prune.
 func BenchmarkClusterAWS(b *testing.B) {
-	charts := must(catalog.Load(b.Context(), "charts", testdata(b, "charts")))
+	charts := must(catalog.Load(b.Context(), "charts", testfiles.Real(b, "charts")))
 	r := must(resolver.New([]*catalog.Catalog{charts}, resolver.Options{}))
 	req := parseRequest(b, `
 sharedConfig:

@@ -18,20 +18,11 @@ import (
 	"github.com/tenon-resolver/tenon/catalog"
 	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/testfiles"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
 var helmChanges = flag.Int("helm.changes", 6, "generated layers to compare with Helm, for each chart")
-
-// testdata returns a path under TENON_TESTDATA, or skips the test.
-func testdata(t testing.TB, name string) string {
-	t.Helper()
-	root := os.Getenv("TENON_TESTDATA")
-	if root == "" {
-		t.Skip("TENON_TESTDATA is not set")
-	}
-	return filepath.Join(root, name)
-}
 
 // awsValues is the least that cluster-aws accepts.
 const awsValues = `
@@ -90,11 +81,11 @@ func TestHelmAgrees(t *testing.T) {
 		}
 		t.Skip(err)
 	}
-	charts := (*model.Catalog)(must(catalog.Load(t.Context(), "charts", testdata(t, "charts"))))
+	charts := (*model.Catalog)(must(catalog.Load(t.Context(), "charts", testfiles.Real(t, "charts"))))
 	for name, cases := range helmCases {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			b, chart := charts.Package(name).Bundles[0], printingCopy(t, testdata(t, "charts/"+name))
+			b, chart := charts.Package(name).Bundles[0], printingCopy(t, testfiles.Real(t, "charts/"+name))
 			compare := func(files []string) bool {
 				var layers []*tenonv1.ConfigLayer
 				for i, file := range files {

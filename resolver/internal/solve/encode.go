@@ -16,12 +16,13 @@ const (
 // ErrTooLarge means that a problem's clauses would not fit in memory.
 var ErrTooLarge = errors.New("the problem needs more than 2,000,000 solver variables or 32,000,000 literals")
 
-// gini's variable 1 is in no clause. It stays unassigned at the top of gini's
+// reserved is how many of gini's variables stand for nothing in a problem.
+// Variable 1 is in no clause. It stays unassigned at the top of gini's
 // heap, which spares each Test a scan of all the variables.
-const (
-	alwaysVar z.Var = 2 // assumed in every call; guards the needs of no variable
-	reserved        = 2
-)
+const reserved z.Var = 2
+
+// alwaysVar is assumed in every call, and guards the needs of no variable.
+const alwaysVar = reserved
 
 // literals says what stands for a problem's variables and facts in gini.
 type literals struct {
