@@ -42,6 +42,18 @@ func isReserved(name string) bool {
 	return strings.HasPrefix(name, "olm.") || strings.HasPrefix(name, "tenon.")
 }
 
+// misplaced starts the type of a constraint that stood in a dependencies list.
+const misplaced = "dependencies/"
+
+// StrayDependencyType returns the type of the unknown constraint that an entry of
+// a dependencies list becomes, if such a list cannot have the entry's type.
+func StrayDependencyType(typ string) string {
+	if builtinTypes[typ] != nil {
+		return misplaced + typ
+	}
+	return typ
+}
+
 // demand interprets the value of a constraint of any type.
 func (in *interpreter) demand(typ string, value json.RawMessage) (*Constraint, error) {
 	if t := builtinTypes[typ]; t != nil {
@@ -49,6 +61,10 @@ func (in *interpreter) demand(typ string, value json.RawMessage) (*Constraint, e
 	}
 	if t := in.types[typ]; t != nil {
 		return t.read(value)
+	}
+	if name, ok := strings.CutPrefix(typ, misplaced); ok {
+		return &Constraint{Kind: Unknown, Text: "has a dependency of the unknown type " + clip(name) +
+			" (a dependencies list takes olm.package, olm.gvk, olm.label and olm.constraint)"}, nil
 	}
 	known := slices.AppendSeq(slices.Collect(maps.Keys(builtinTypes)), maps.Keys(in.types))
 	near := text.Nearest(typ, slices.Values(known))

@@ -91,7 +91,8 @@ func (b *Bundle) addDependency(shape *decode.Shape, entry decode.Value) {
 	case property.OLMConstraint:
 		p = model.Property{Type: typ, Value: value.AppendTyped(nil, typ)}
 	default:
-		b.spec.Constraints = append(b.spec.Constraints, entry.AppendConstraint(nil))
+		unknown := property.Object{}.WithText("type", model.StrayDependencyType(typ)).With("value", value.AppendTyped(nil, typ))
+		b.spec.Constraints = append(b.spec.Constraints, unknown.WithQualifiers(entry, nil).JSON())
 		return
 	}
 	if property.Qualified(entry) {
