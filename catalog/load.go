@@ -3,11 +3,13 @@ package catalog
 import (
 	"context"
 	"errors"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tenon-resolver/tenon/catalog/internal/scan"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
 	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/panics"
 )
 
 var (
@@ -32,11 +34,15 @@ func load(ctx context.Context, name string, root tree.Root) (*Catalog, *tree.Sna
 	}
 	// Looking at the files again is mostly waiting, so indexing goes on meanwhile.
 	snapshot, current := t.Snapshot(listing), false
-	var check sync.WaitGroup
-	check.Go(func() { current, _ = snapshot.Current(ctx) })
+	var check errgroup.Group
+	check.Go(panics.AsError(func() error {
+		current, _ = snapshot.Current(ctx)
+		return nil
+	}))
 	c, err := model.Build(name, spec)
-	check.Wait()
-	switch {
+	switch panicked := check.Wait(); {
+	case panicked != nil:
+		return nil, nil, panicked
 	case ctx.Err() != nil:
 		return nil, nil, ctx.Err()
 	case !current:

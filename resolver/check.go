@@ -2,13 +2,13 @@ package resolver
 
 import (
 	"context"
-	"errors"
 	"runtime"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/panics"
 	"github.com/tenon-resolver/tenon/internal/progress"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/explain"
@@ -80,13 +80,7 @@ func (c *check) run(ctx context.Context) ([]*tenonv1.UninstallableBundle, error)
 	// A Size belongs to one goroutine.
 	group, ctx := errgroup.WithContext(progress.WithSize(ctx, nil))
 	for range runtime.GOMAXPROCS(0) {
-		group.Go(func() (err error) {
-			// No caller can recover for this goroutine, and a panic would end a server.
-			defer func() {
-				if recover() != nil {
-					err = errors.New("internal error: checking a bundle panicked")
-				}
-			}()
+		group.Go(panics.AsError(func() error {
 			r, err := request.Parse(ctx, c.base, c.catalogs)
 			if err != nil {
 				return err
@@ -99,7 +93,7 @@ func (c *check) run(ctx context.Context) ([]*tenonv1.UninstallableBundle, error)
 				report("checking bundles", int(done.Add(1)), len(c.bundles))
 			}
 			return nil
-		})
+		}))
 	}
 	return results, group.Wait()
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 	oci "github.com/google/go-containerregistry/pkg/v1/remote"
+
+	"github.com/tenon-resolver/tenon/internal/panics"
 )
 
 // newPuller returns a client for repo that leaves retrying to the source.
@@ -39,10 +41,13 @@ func dockerCredentials(ctx context.Context, repo name.Repository) (*authn.AuthCo
 	)
 	go func() {
 		defer close(done)
-		var found authn.Authenticator
-		if found, err = authn.DefaultKeychain.Resolve(repo); err == nil {
-			auth, err = found.Authorization()
-		}
+		err = panics.AsError(func() error {
+			found, err := authn.DefaultKeychain.Resolve(repo)
+			if err == nil {
+				auth, err = found.Authorization()
+			}
+			return err
+		})()
 	}()
 	select {
 	case <-ctx.Done():

@@ -9,9 +9,11 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tenon-resolver/tenon/internal/panics"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
@@ -29,7 +31,9 @@ func Build(name string, spec *Spec) (*Catalog, error) {
 		return nil, err
 	}
 	builders := c.groupByPackage(spec)
-	buildAll(builders, in, c, min(runtime.GOMAXPROCS(0), 1+len(spec.Bundles)/bundlesPerWorker))
+	if err := buildAll(builders, in, c, min(runtime.GOMAXPROCS(0), 1+len(spec.Bundles)/bundlesPerWorker)); err != nil {
+		return nil, err
+	}
 	if in.ruleBytes.Load() > catalogRuleBytes {
 		return nil, errTooManyRules
 	}
@@ -45,20 +49,23 @@ func Build(name string, spec *Spec) (*Catalog, error) {
 	return c, nil
 }
 
-func buildAll(builders []*packageBuilder, in *interpreter, home *Catalog, workers int) {
+func buildAll(builders []*packageBuilder, in *interpreter, home *Catalog, workers int) error {
 	var next atomic.Int64
-	work := func() {
+	work := func() error {
 		r, h := &bundleReader{interpreter: in, home: home, seen: map[uint64]*seenProperty{}}, &hasher{}
 		for i := next.Add(1) - 1; i < int64(len(builders)); i = next.Add(1) - 1 {
 			builders[i].build(r, h)
 		}
+		return nil
 	}
-	var others sync.WaitGroup
-	for range workers - 1 {
-		others.Go(work)
+	if workers == 1 {
+		return work()
 	}
-	work()
-	others.Wait()
+	var group errgroup.Group
+	for range workers {
+		group.Go(panics.AsError(work))
+	}
+	return group.Wait()
 }
 
 // groupByPackage returns a builder for each package that a document names, by name.

@@ -184,3 +184,10 @@ func TestEqualConstraintsAreOnePointer(t *testing.T) {
 		same(t, "resource APIs", p.ResourceAPIs, []API{"g/v1/N", "v1/Pod"})
 	}
 }
+
+func TestPanicInAWorkerIsAnError(t *testing.T) {
+	err := buildAll([]*packageBuilder{nil}, &interpreter{}, &Catalog{}, 2)
+	if err == nil || !strings.HasPrefix(err.Error(), "internal error: a panic in model.") {
+		t.Errorf("got %v, want the panic as an error", err)
+	}
+}

@@ -22,6 +22,7 @@ import (
 	"github.com/tenon-resolver/tenon/catalog/internal/fbc"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
 	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/panics"
 	"github.com/tenon-resolver/tenon/internal/progress"
 )
 
@@ -84,7 +85,7 @@ func (s *scanner) wants(unit int64) bool { return unit <= s.failed.Load() && s.c
 func (s *scanner) run(unit int64, p *part, fill func(*readers) error) {
 	r := s.readers.Get().(*readers)
 	defer s.readers.Put(r)
-	if p.err = fill(r); p.err == nil {
+	if p.err = panics.AsError(func() error { return fill(r) })(); p.err == nil {
 		return
 	}
 	for was := s.failed.Load(); unit < was && !s.failed.CompareAndSwap(was, unit); {

@@ -20,6 +20,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/tenon-resolver/tenon/catalog/remote/internal/spool"
+	"github.com/tenon-resolver/tenon/internal/panics"
 )
 
 // Their product is the most calls in flight.
@@ -72,13 +73,13 @@ func Copy(ctx context.Context, conn grpc.ClientConnInterface, folder *spool.Fold
 
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(packagesAtOnce)
-	group.Go(func() error {
+	group.Go(panics.AsError(func() error {
 		return c.writeFile("extensions.json", func(out *output) error { return c.copyExtensions(groupCtx, out, "") })
-	})
+	}))
 	for _, name := range slices.Sorted(maps.Keys(before)) {
-		group.Go(func() error {
+		group.Go(panics.AsError(func() error {
 			return c.writeFile(fileName(name), func(out *output) error { return c.copyPackage(groupCtx, out, name, before[name]) })
-		})
+		}))
 	}
 	if err := group.Wait(); err != nil {
 		return err
@@ -130,13 +131,13 @@ func (c *copier) getBundles(ctx context.Context, pkg string, entries []entry) ([
 	bundles := make([]*api.Bundle, len(entries))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, e := range entries {
-		group.Go(func() (err error) {
+		group.Go(panics.AsError(func() (err error) {
 			bundles[i], err = c.registry.GetBundle(ctx, &api.GetBundleRequest{PkgName: pkg, ChannelName: e.channel, CsvName: e.Name})
 			if err != nil {
 				return &CallError{"GetBundle " + e.Name, err}
 			}
 			return nil
-		})
+		}))
 	}
 	return bundles, group.Wait()
 }
