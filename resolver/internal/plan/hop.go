@@ -148,9 +148,10 @@ func (h *Hop) blocks(s *rules.Slot) bool {
 	}
 }
 
-// short reports whether an install took less than its best offer.
+// short reports whether an install took less than its best offer. A skipped
+// bundle is offered last, though it may be where the install wants to end.
 func (h *Hop) short(s *rules.Slot) bool {
-	return len(s.Choices.Offers) > 0 && !h.blocks(s) && !h.Solution.Picked(s.Vars[0])
+	return len(s.Choices.Offers) > 0 && !h.blocks(s) && !h.Solution.Picked(s.Vars[0]) && h.Nodes[h.Picked(s)].Bundle != s.Choices.Best
 }
 
 // settled reports whether another hop would certainly move nothing.
