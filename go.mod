@@ -1,6 +1,6 @@
 module github.com/tenon-resolver/tenon
 
-go 1.26.8
+go 1.26.3
 
 require (
 	github.com/Masterminds/semver/v3 v3.5.0

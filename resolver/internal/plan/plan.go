@@ -98,7 +98,10 @@ func (p *Plan) Fate(name string) Fate {
 		return Fate{}
 	}
 
-	end, hops := p.End().Find(name), slices.Concat(p.Hops, p.beyond)
+	end, hops := p.End().Find(name), p.Hops
+	if last.short(s) {
+		hops = slices.Concat(hops, p.beyond)
+	}
 	final := hops[len(hops)-1]
 	if final.After.Find(name) != end {
 		return Fate{} // only maxHops stops it
