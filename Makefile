@@ -3,6 +3,10 @@
 
 GO ?= go
 
+# golangci-lint caches findings with their paths. Those of another checkout that
+# is gone would no longer match their nolint comments.
+export GOLANGCI_LINT_CACHE ?= $(CURDIR)/bin/.lint-cache
+
 .PHONY: build test lint generate baseline e2e
 
 build:
