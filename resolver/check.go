@@ -24,7 +24,7 @@ func (r *Resolver) CheckCatalog(ctx context.Context, req *tenonv1.CheckCatalogRe
 		return nil, err
 	}
 	base := &tenonv1.ResolveRequest{Catalogs: req.GetCatalogs(), Cluster: req.GetCluster()}
-	parsed, err := request.Parse(ctx, base, r.catalogs)
+	parsed, err := request.Parse(ctx, base, r.catalogs, r.configs)
 	if err != nil {
 		return nil, r.failure(err)
 	}
@@ -81,7 +81,7 @@ func (c *check) run(ctx context.Context) ([]*tenonv1.UninstallableBundle, error)
 	group, ctx := errgroup.WithContext(progress.WithSize(ctx, nil))
 	for range runtime.GOMAXPROCS(0) {
 		group.Go(panics.AsError(func() error {
-			r, err := request.Parse(ctx, c.base, c.catalogs)
+			r, err := request.Parse(ctx, c.base, c.catalogs, c.configs)
 			if err != nil {
 				return err
 			}

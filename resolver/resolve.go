@@ -19,7 +19,7 @@ func (r *Resolver) Resolve(ctx context.Context, req *tenonv1.ResolveRequest) (*t
 	}
 	ctx, cancel := context.WithTimeout(ctx, r.timeout)
 	defer cancel()
-	parsed, err := request.Parse(ctx, req, r.catalogs)
+	parsed, err := request.Parse(ctx, req, r.catalogs, r.configs)
 	if err != nil {
 		return nil, r.failure(err)
 	}

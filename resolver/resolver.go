@@ -11,6 +11,7 @@ import (
 	"github.com/tenon-resolver/tenon/catalog"
 	"github.com/tenon-resolver/tenon/internal/limits"
 	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/resolver/internal/config"
 	"github.com/tenon-resolver/tenon/resolver/internal/request"
 )
 
@@ -24,6 +25,7 @@ type Options struct {
 // concurrent use, and never changes a request.
 type Resolver struct {
 	catalogs []*model.Catalog
+	configs  *config.Cache
 	timeout  time.Duration
 }
 
@@ -45,6 +47,7 @@ func New(catalogs []*catalog.Catalog, opts Options) (*Resolver, error) {
 		}
 		r.catalogs = append(r.catalogs, (*model.Catalog)(c))
 	}
+	r.configs = config.NewCache(r.catalogs)
 	return r, nil
 }
 

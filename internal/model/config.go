@@ -3,7 +3,6 @@ package model
 import (
 	"encoding/json"
 	"strings"
-	"sync"
 )
 
 // Config is a bundle's tenon.config property.
@@ -11,9 +10,6 @@ type Config struct {
 	Defaults     json.RawMessage // an object, or nil
 	Schema       json.RawMessage // or nil
 	RefuseShared bool
-	// Once and Compiled are for the package that compiles the above on first use.
-	Once     sync.Once
-	Compiled interface{ CompiledConfig() }
 }
 
 // configProperty is one tenon.config property. What it leaves out is empty.

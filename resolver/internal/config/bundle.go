@@ -25,41 +25,32 @@ type compiled struct {
 	unresolved []string // the messages of SchemaUnresolved warnings
 }
 
-// CompiledConfig marks the type for model.Config.
-func (*compiled) CompiledConfig() {}
-
 var (
 	noDefaults = newMap(map[string]*node{}, &layer{})
 	noConfig   = &compiled{defaults: noDefaults}
 )
 
-// compileBundle compiles a bundle's configuration on first use.
+// compileBundle compiles the tenon.config property of b.
 func compileBundle(b *model.Bundle) *compiled {
-	if b.Config == nil {
-		return noConfig
+	c := &compiled{defaults: noDefaults}
+	if defaults, err := readDefaults(b.Config.Defaults); err != nil {
+		c.problems = []string{fmt.Sprintf("The defaults of %s cannot be used: %v.", b.Name, err)}
+		return c
+	} else if defaults != nil {
+		c.defaults = defaults
 	}
-	b.Config.Once.Do(func() {
-		c := &compiled{defaults: noDefaults}
-		b.Config.Compiled = c
-		if defaults, err := readDefaults(b.Config.Defaults); err != nil {
-			c.problems = []string{fmt.Sprintf("The defaults of %s cannot be used: %v.", b.Name, err)}
-			return
-		} else if defaults != nil {
-			c.defaults = defaults
-		}
-		if isAbsent(b.Config.Schema) {
-			return
-		}
-		var err error
-		if c.schema, err = compileSchema(b.Config.Schema, b.Catalog.Schema); err != nil {
-			c.problems = []string{fmt.Sprintf("The schema of %s cannot be used: %v.", b.Name, err)}
-			return
-		}
-		for _, missing := range c.schema.unresolved {
-			c.unresolved = append(c.unresolved, fmt.Sprintf("The schema of %s %s.", b.Name, missing))
-		}
-	})
-	return b.Config.Compiled.(*compiled)
+	if isAbsent(b.Config.Schema) {
+		return c
+	}
+	var err error
+	if c.schema, err = compileSchema(b.Config.Schema, b.Catalog.Schema); err != nil {
+		c.problems = []string{fmt.Sprintf("The schema of %s cannot be used: %v.", b.Name, err)}
+		return c
+	}
+	for _, missing := range c.schema.unresolved {
+		c.unresolved = append(c.unresolved, fmt.Sprintf("The schema of %s %s.", b.Name, missing))
+	}
+	return c
 }
 
 func isAbsent(raw json.RawMessage) bool {

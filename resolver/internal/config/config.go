@@ -49,7 +49,7 @@ func (s *Shared) Merge(ctx context.Context, in Input) (Result, error) {
 		return Result{}, err
 	}
 
-	bundle := compileBundle(in.Bundle)
+	bundle := s.compiled(in.Bundle)
 	documents := group(bundle.defaults, layers)
 	values := documents[0]
 	b := &budget{ctx: ctx}

@@ -67,7 +67,7 @@ func TestMalformedRequests(t *testing.T) {
 		{request(nil, layer("a", nest(limits.Nesting))), ""},
 		{request(nil, layer("a", nest(limits.Nesting+1))), "installs[0].config[0].values: /a/a/a"},
 	} {
-		_, err := config.Compile(c.req)
+		_, err := config.Compile(c.req, noCatalogs)
 		if c.want == "" && err != nil || c.want != "" && !strings.HasPrefix(fmt.Sprint(err), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
@@ -81,7 +81,7 @@ func TestNoLayersCostNothing(t *testing.T) {
 	req := request(nil)
 	in := input(kiln(""), req)
 	allocs := testing.AllocsPerRun(10, func() {
-		if must(must(config.Compile(req)).Merge(t.Context(), in)).Config != nil {
+		if must(must(config.Compile(req, noCatalogs)).Merge(t.Context(), in)).Config != nil {
 			t.Error("there is a config")
 		}
 	})
@@ -120,7 +120,7 @@ func TestReconfigure(t *testing.T) {
 func TestResultsShareNothing(t *testing.T) {
 	b := kiln(`{"defaults": {"a": {"b": [1]}}, "schema": {"$ref": "gone", "properties": {"fleet": false}}}`)
 	req := request([]*tenonv1.ConfigLayer{layer("platform", object{"c": object{"d": 1}, "fleet": 1})}, layer("mine", object{"e": object{"f": 1}}))
-	shared := must(config.Compile(req))
+	shared := must(config.Compile(req, noCatalogs))
 	want := configure(t, kiln(string(b.Properties[0].Value)), req)
 	var wg sync.WaitGroup
 	for range 8 {
@@ -244,7 +244,7 @@ func (e *expiring) Err() error {
 }
 
 func TestCancellationStopsTheWork(t *testing.T) {
-	none := must(config.Compile(request(nil)))
+	none := must(config.Compile(request(nil), noCatalogs))
 	for _, asks := range []int{0, 3} {
 		_, err := none.Merge(&expiring{t.Context(), asks}, input(kiln(doubling("anyOf")), request(nil)))
 		if !errors.Is(err, context.Canceled) {

@@ -39,7 +39,7 @@ func FuzzMerge(f *testing.F) {
 			return
 		}
 		req.Cluster = nil
-		if _, err := config.Compile(req); err != nil {
+		if _, err := config.Compile(req, noCatalogs); err != nil {
 			return
 		}
 		run := func() config.Result {

@@ -17,6 +17,8 @@ import (
 // object is a JSON object, as encoding/json and structpb have it.
 type object = map[string]any
 
+var noCatalogs = config.NewCache(nil)
+
 // fatal is the part of testing.T that rapid.T has too.
 type fatal interface {
 	Helper()
@@ -91,7 +93,7 @@ func configure(t fatal, b *model.Bundle, req *tenonv1.ResolveRequest) config.Res
 }
 
 func tryConfigure(b *model.Bundle, req *tenonv1.ResolveRequest) (config.Result, error) {
-	shared, err := config.Compile(req)
+	shared, err := config.Compile(req, noCatalogs)
 	if err != nil {
 		return config.Result{}, err
 	}

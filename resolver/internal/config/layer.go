@@ -32,6 +32,7 @@ func (id layerID) String() string {
 type layer struct {
 	layerID
 	role     role
+	position int // in sharedConfig, for a shared layer
 	values   *node
 	replaces bool
 	listKeys map[string]string

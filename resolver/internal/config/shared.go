@@ -9,27 +9,27 @@ import (
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
-// Shared holds a request's checked layers. It is immutable.
+// Shared holds a request's checked layers. It is safe for concurrent use.
 type Shared struct {
-	layers []*layer
-	own    map[*tenonv1.ConfigLayer]*layer
+	layers  []*layer
+	own     map[*tenonv1.ConfigLayer]*layer
+	cache   *Cache
+	brought *compiledSet // of the bundles that the request itself has
 }
-
-var noLayers = &Shared{}
 
 // Compile checks every layer of a request. Its error names the field and never
 // quotes a value. It wraps model.ErrTooCostly if the layers pass a limit, and
 // otherwise means that the request is malformed.
-func Compile(req *tenonv1.ResolveRequest) (*Shared, error) {
+func Compile(req *tenonv1.ResolveRequest, cache *Cache) (*Shared, error) {
 	count := len(req.GetSharedConfig())
 	for _, install := range req.GetInstalls() {
 		count += len(install.GetConfig())
 	}
-	if count == 0 {
-		return noLayers, nil
+	if count == 0 && !bringsConfig(req) {
+		return &cache.noLayers, nil
 	}
 
-	s := &Shared{own: map[*tenonv1.ConfigLayer]*layer{}}
+	s := &Shared{own: map[*tenonv1.ConfigLayer]*layer{}, cache: cache, brought: &compiledSet{}}
 	var size int64
 	var rules ruleSet
 	shared := map[layerID]int{}
@@ -47,7 +47,7 @@ func Compile(req *tenonv1.ResolveRequest) (*Shared, error) {
 		if size += l.size * int64(mostReached(l, req)); size > maxBytes {
 			return nil, fmt.Errorf("sharedConfig[%d].values: %w", i, errTooLarge)
 		}
-		shared[l.layerID] = i
+		shared[l.layerID], l.position = i, i
 		s.layers = append(s.layers, l)
 	}
 	for i, install := range req.GetInstalls() {
@@ -107,6 +107,18 @@ func mostReached(l *layer, req *tenonv1.ResolveRequest) int {
 		}
 	}
 	return max(count, 1)
+}
+
+// Reaching returns the positions in sharedConfig of the layers that apply to a
+// package, ascending. It fails as Merge does.
+func (s *Shared) Reaching(ctx context.Context, in Input) ([]int, error) {
+	in.Own = nil
+	layers, _, err := s.reaching(ctx, in)
+	var positions []int
+	for _, l := range layers {
+		positions = append(positions, l.position)
+	}
+	return positions, err
 }
 
 // reaching returns the layers that apply to a package, lowest first, and a

@@ -42,7 +42,7 @@ type Scope struct {
 
 // Parse checks req against the catalogs that are served. Its errors are gRPC
 // status errors, or the context's.
-func Parse(ctx context.Context, req *tenonv1.ResolveRequest, served []*model.Catalog) (*Request, error) {
+func Parse(ctx context.Context, req *tenonv1.ResolveRequest, served []*model.Catalog, configs *config.Cache) (*Request, error) {
 	if err := checkCounts(req); err != nil {
 		return nil, err
 	}
@@ -54,7 +54,7 @@ func Parse(ctx context.Context, req *tenonv1.ResolveRequest, served []*model.Cat
 	if r.Cluster, err = model.NewCluster(req.GetCluster()); err != nil {
 		return nil, malformed("%v", err)
 	}
-	if r.Config, err = config.Compile(req); errors.Is(err, model.ErrTooCostly) {
+	if r.Config, err = config.Compile(req, configs); errors.Is(err, model.ErrTooCostly) {
 		return nil, status.Error(codes.ResourceExhausted, err.Error())
 	} else if err != nil {
 		return nil, malformed("%v", err)
