@@ -17,6 +17,12 @@ const (
 	bundleVar     = "bundle"
 )
 
+// The fields of the cluster variable that installing a bundle can change.
+const (
+	apisField     = "apis"
+	unbackedField = "unbackedApis"
+)
+
 var adapter = types.DefaultTypeAdapter
 
 // Input holds the variables of one evaluation. A rule reads those of its Scope.
@@ -79,11 +85,11 @@ func NewCluster(facts ClusterFacts) *Cluster {
 		fields["labels"] = types.NewStringStringMap(adapter, facts.Labels)
 	}
 	if len(facts.APIs) > 0 {
-		fields["apis"] = types.NewStringList(adapter, facts.APIs)
+		fields[apisField] = types.NewStringList(adapter, facts.APIs)
 	}
 	// Once the APIs are listed, that none is unbacked is a fact too.
 	if len(facts.APIs)+len(facts.UnbackedAPIs) > 0 {
-		fields["unbackedApis"] = types.NewStringList(adapter, facts.UnbackedAPIs)
+		fields[unbackedField] = types.NewStringList(adapter, facts.UnbackedAPIs)
 	}
 	return &Cluster{types.NewStringInterfaceMap(adapter, fields), [2]Release{facts.Kubernetes, facts.OpenShift}}
 }

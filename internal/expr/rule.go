@@ -72,6 +72,10 @@ func environment(variables ...string) func() (*cel.Env, error) {
 
 // Rule is a compiled rule. It is safe for concurrent use.
 type Rule struct {
+	// ReadsAPIs is false only if cluster.apis and cluster.unbackedApis cannot
+	// change the rule's verdict.
+	ReadsAPIs bool
+
 	source  string
 	program cel.Program
 	base    int64 // the cost of what is outside its loops
@@ -111,6 +115,7 @@ func compile(scope Scope, source string) (*Rule, error) {
 	if t := tree.OutputType(); t.Kind() != types.BoolKind && t.Kind() != types.DynKind {
 		return nil, fmt.Errorf("of type %s, not bool", t)
 	}
+	reads := readsAPIs(tree.NativeRep())
 	meters, cost := addMeters(tree.NativeRep())
 	if cost.worst > CostLimit {
 		return nil, ErrTooCostly
@@ -119,7 +124,7 @@ func compile(scope Scope, source string) (*Rule, error) {
 	if err != nil {
 		return nil, fmt.Errorf("not valid CEL: %s", text.Clip(err.Error(), messageBytes))
 	}
-	return &Rule{source: source, program: program, base: cost.once}, nil
+	return &Rule{ReadsAPIs: reads, source: source, program: program, base: cost.once}, nil
 }
 
 // Source returns the rule as it was written.

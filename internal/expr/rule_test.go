@@ -173,3 +173,30 @@ func FuzzRule(f *testing.F) {
 		}
 	})
 }
+
+func TestReadsAPIs(t *testing.T) {
+	for source, want := range map[string]bool{
+		`"g/v1/K" in cluster.apis`:                                    true,
+		`has(cluster.unbackedApis)`:                                   true,
+		`size(cluster["ap\x69s"]) > 0`:                                true,
+		`size(cluster["ap" + "is"]) > 0`:                              true,
+		`size(cluster[cluster.labels.field]) > 0`:                     true,
+		`cluster.exists(k, size(cluster[k]) > 3)`:                     true,
+		`[cluster].exists(c, size(c.apis) > 0)`:                       true,
+		`size(dyn(cluster).apis) > 0`:                                 true,
+		`{"c": cluster}.c == {}`:                                      true,
+		`[{}].all(cluster, has(cluster.a) || has(.cluster.apis))`:     true,
+		`cluster.labels.a == "b" && size(cluster) > 1`:                true,
+		`cluster.labels.apis == "therapist"`:                          false,
+		`has(cluster.labels) && cluster["labels"]["apis"] == "yes"`:   false,
+		`semver_compare(cluster.kubernetesVersion, "1.30") > 0`:       false,
+		`cluster.labels.exists(k, k == bundle.package) // not "apis"`: false,
+	} {
+		rule, err := Compile(OverLayer, source)
+		if err != nil {
+			t.Error(err)
+		} else if rule.ReadsAPIs != want {
+			t.Errorf("%s: got %v, want %v", source, rule.ReadsAPIs, want)
+		}
+	}
+}

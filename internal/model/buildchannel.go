@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
@@ -85,14 +86,14 @@ func (pb *packageBuilder) newChannel(doc *ChannelSpec, entries []*EntrySpec) *Ch
 	}
 	c := &Channel{
 		Name: doc.Name, Entries: make([]Entry, len(nodes)), Chain: chain, Broken: broken,
-		file: doc.File, positions: g.byName, places: make([]place, len(nodes)),
+		File: doc.File, positions: g.byName, successors: make([]atomic.Pointer[[]int], len(nodes)),
 	}
 	clear(c.positions)
 	for i, n := range nodes {
 		c.positions[n.bundle.Name] = i
 		c.Entries[i] = Entry{Bundle: n.bundle, Replaces: n.Replaces, Skips: n.Skips}
-		at := &c.places[i]
-		at.depth, at.branch, at.onChain, at.skipped = n.depth, n.branch, n.onChain, n.skipped
+		at := &c.Entries[i]
+		at.Depth, at.Branch, at.OnChain, at.Skipped = n.depth, n.branch, n.onChain, n.skipped
 		if strings.TrimSpace(n.SkipRange) == "" {
 			continue
 		}

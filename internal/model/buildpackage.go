@@ -168,7 +168,7 @@ func (pb *packageBuilder) chooseDefault() {
 }
 
 func (pb *packageBuilder) reportNoDefault(used *Channel) {
-	cause, at := "the package has no olm.package document", Source{File: used.file}
+	cause, at := "the package has no olm.package document", Source{File: used.File}
 	switch n := len(pb.documents); {
 	case n == 0 && used.Name == "":
 		return

@@ -84,7 +84,7 @@ func (p *Package) appendFindings(all []Finding) []Finding {
 		for i, e := range c.Entries {
 			if c.stranded(i) {
 				message := fmt.Sprintf("in channel %s, no upgrade leads from %s towards the head, %s", c.Name, e.Bundle.Name, c.Entries[0].Bundle.Name)
-				all = append(all, Finding{tenonv1.ReasonStranded, p.Name, e.Bundle.Name, c.file, message})
+				all = append(all, Finding{tenonv1.ReasonStranded, p.Name, e.Bundle.Name, c.File, message})
 			}
 		}
 	}

@@ -17,11 +17,14 @@ type Channel struct {
 	// Broken says why the channel is ordered by version, or is empty.
 	Broken      string
 	Deprecation string
+	// Loose marks the channel of bundles that need none. It has no edges: any
+	// newer version succeeds any older.
+	Loose bool
+	File  string
 
-	file      string
-	positions map[string]int
-	places    []place // of each entry; nil in the channel of loose bundles
-	counting  []int   // 0, 1, 2... in the channel of loose bundles
+	positions  map[string]int
+	successors []atomic.Pointer[[]int] // of each entry, found on first use
+	counting   []int                   // 0, 1, 2... in the channel of loose bundles
 }
 
 // Entry is a bundle's place in a channel.
@@ -30,33 +33,35 @@ type Entry struct {
 	Replaces  string
 	Skips     []string
 	SkipRange string // as written; empty if unreadable
+
+	// Its place in the channel's graph. All are zero in a Loose channel.
+	Depth   int  // how far it is from the head
+	Branch  int  // the same, but an off-chain entry is only one further than the chain entry that it hangs from
+	OnChain bool // replaces leads to it from the head
+	Skipped bool // another entry skips it
+
+	skipRange catalogRange
 }
+
+// Covers reports whether e's skipRange contains v, which is small enough to
+// pass by value.
+func (e *Entry) Covers(v Version) bool { return e.skipRange.contains(&v) }
 
 // names reports whether e replaces or skips the bundle of that name.
 func (e *Entry) names(bundle string) bool {
 	return bundle != "" && (e.Replaces == bundle || slices.Contains(e.Skips, bundle))
 }
 
-// place is where an entry stands in its channel's graph.
-type place struct {
-	depth      int // how far it is from the head
-	branch     int // the same, but an off-chain entry is only one further than the chain entry that it hangs from
-	onChain    bool
-	skipped    bool
-	skipRange  catalogRange
-	successors atomic.Pointer[[]int] // found on first use
-}
-
-// nearer reports whether p is nearer the head than other. What hangs off a chain
+// nearer reports whether e is nearer the head than other. What hangs off a chain
 // entry, however deep, stands between that entry and the next on the chain.
-func (p *place) nearer(other *place) bool {
+func (e *Entry) nearer(other *Entry) bool {
 	switch {
-	case p.branch != other.branch:
-		return p.branch < other.branch
-	case p.onChain != other.onChain:
-		return other.onChain
+	case e.Branch != other.Branch:
+		return e.Branch < other.Branch
+	case e.OnChain != other.OnChain:
+		return other.OnChain
 	default:
-		return p.depth < other.depth
+		return e.Depth < other.Depth
 	}
 }
 
@@ -78,7 +83,7 @@ func (c *Channel) Index(bundle string) int {
 // The caller must not change the result.
 func (c *Channel) Successors(from *Bundle) []int {
 	at := c.Index(from.Name)
-	if c.places == nil {
+	if c.Loose {
 		newer := sort.Search(len(c.Entries), func(i int) bool { return c.Entries[i].Bundle.Version.compare(&from.Version) <= 0 })
 		if 0 <= at && at < newer {
 			return slices.Concat(c.counting[:at], c.counting[at+1:newer])
@@ -87,7 +92,7 @@ func (c *Channel) Successors(from *Bundle) []int {
 	}
 	own := at >= 0 && c.Entries[at].Bundle.Version == from.Version
 	if own {
-		if kept := c.places[at].successors.Load(); kept != nil {
+		if kept := c.successors[at].Load(); kept != nil {
 			return *kept
 		}
 	}
@@ -99,29 +104,29 @@ func (c *Channel) Successors(from *Bundle) []int {
 	}
 	found = slices.Clip(found)
 	if own && len(found) <= keptSuccessors {
-		c.places[at].successors.Store(new(found))
+		c.successors[at].Store(new(found))
 	}
 	return found
 }
 
 // succeeds reports whether entry i succeeds from, whose position is at, or -1.
 func (c *Channel) succeeds(i int, from *Bundle, at int) bool {
-	onChain := at >= 0 && c.places[at].onChain
-	if i == at || onChain && !c.places[i].nearer(&c.places[at]) {
+	onChain := at >= 0 && c.Entries[at].OnChain
+	if i == at || onChain && !c.Entries[i].nearer(&c.Entries[at]) {
 		return false
 	}
 	e := &c.Entries[i]
 	if e.names(from.Name) {
 		return true
 	}
-	if !c.places[i].skipRange.contains(&from.Version) {
+	if !e.Covers(from.Version) {
 		return false
 	}
-	if onChain && c.places[i].onChain {
+	if onChain && c.Entries[i].OnChain {
 		return true
 	}
 	// Off the chain only versions keep a skipRange from leading back.
-	if onChain && c.places[i].depth > c.places[at].depth || at >= 0 && c.Entries[at].names(e.Bundle.Name) {
+	if onChain && c.Entries[i].Depth > c.Entries[at].Depth || at >= 0 && c.Entries[at].names(e.Bundle.Name) {
 		return false
 	}
 	return e.Bundle.Version.compare(&from.Version) >= 0
@@ -130,15 +135,15 @@ func (c *Channel) succeeds(i int, from *Bundle, at int) bool {
 // Newer reports whether the entry at position i is newer than from: nearer the
 // head if from is on the chain or skipped, else of a higher version.
 func (c *Channel) Newer(i int, from *Bundle) bool {
-	if at := c.Index(from.Name); at >= 0 && c.places != nil && (c.places[at].onChain || c.places[at].skipped) {
-		return c.places[i].nearer(&c.places[at])
+	if at := c.Index(from.Name); at >= 0 && !c.Loose && (c.Entries[at].OnChain || c.Entries[at].Skipped) {
+		return c.Entries[i].nearer(&c.Entries[at])
 	}
 	return c.Entries[i].Bundle.Version.compare(&from.Version) > 0
 }
 
 // stranded reports whether no upgrade leads on from an entry other than the head.
 func (c *Channel) stranded(at int) bool {
-	if at == 0 || c.places == nil {
+	if at == 0 || c.Loose {
 		return false
 	}
 	from := c.Entries[at].Bundle
@@ -155,7 +160,7 @@ func (c *Channel) stranded(at int) bool {
 
 // looseChannel returns the channel of bundles that need none, given newest first.
 func looseChannel(bundles []*Bundle) *Channel {
-	c := &Channel{Chain: len(bundles), positions: make(map[string]int, len(bundles))}
+	c := &Channel{Loose: true, Chain: len(bundles), positions: make(map[string]int, len(bundles))}
 	for i, b := range bundles {
 		c.Entries = append(c.Entries, Entry{Bundle: b})
 		c.counting = append(c.counting, i)

@@ -65,9 +65,9 @@ func TestCommunityCatalog(t *testing.T) {
 			versions[i] = semver.MustParse(b.Version.String())
 		}
 		for _, channel := range p.Channels {
-			for i, e := range channel.Entries {
+			for _, e := range channel.Entries {
 				for j := 0; e.SkipRange != "" && j < len(versions); j++ {
-					if channel.places[i].skipRange.contains(&p.Bundles[j].Version) != semver.MustParseRange(e.SkipRange)(versions[j]) {
+					if e.Covers(p.Bundles[j].Version) != semver.MustParseRange(e.SkipRange)(versions[j]) {
 						t.Errorf("%s on %s", e.SkipRange, versions[j])
 					}
 				}

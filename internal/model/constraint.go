@@ -3,7 +3,6 @@ package model
 import (
 	"encoding/json"
 	"errors"
-	"strings"
 
 	"github.com/tenon-resolver/tenon/internal/expr"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
@@ -38,6 +37,7 @@ type Constraint struct {
 
 	written entry
 	when    *expr.Rule
+	rule    *expr.Rule // what misfit evaluates, if it is a rule
 	misfit  func(*Cluster) (string, error)
 }
 
@@ -62,8 +62,7 @@ func (c *Constraint) Applies(cluster *Cluster) (bool, error) {
 // ReadsAPIs reports whether a rule of c may look at cluster.apis or
 // cluster.unbackedApis, which a hop can change.
 func (c *Constraint) ReadsAPIs() bool {
-	const both = "pis"
-	return strings.Contains(c.written.when, both) || c.Kind == Fits && strings.Contains(c.written.value, both)
+	return c.when != nil && c.when.ReadsAPIs || c.rule != nil && c.rule.ReadsAPIs
 }
 
 // Misfit returns, for a constraint of kind Fits, "" if the cluster fits, or else

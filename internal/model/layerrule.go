@@ -14,6 +14,9 @@ func CompileLayerRule(rule string) (*LayerRule, error) {
 	return &LayerRule{compiled}, nil
 }
 
+// ReadsAPIs reports whether the rule may look at cluster.apis or cluster.unbackedApis.
+func (r *LayerRule) ReadsAPIs() bool { return r.rule.ReadsAPIs }
+
 // Holds reports whether the rule is true of b, from the named catalog. An error
 // says why it cannot be evaluated, and may wrap ErrTooCostly.
 func (r *LayerRule) Holds(cluster *Cluster, b *Bundle, catalog string) (bool, error) {

@@ -28,7 +28,7 @@ func readClusterRule(in *interpreter, value json.RawMessage) (*Constraint, error
 		}
 		return ruleMisfit(holds, err), nil
 	}
-	return &Constraint{Kind: Fits, Text: "needs a cluster where " + expr.Quote(source), misfit: misfit}, nil
+	return &Constraint{Kind: Fits, Text: "needs a cluster where " + expr.Quote(source), rule: rule, misfit: misfit}, nil
 }
 
 func ruleMisfit(holds bool, why error) string {
