@@ -68,3 +68,12 @@ sharedConfig:
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestReadsAPIs(t *testing.T) {
+	for rule, want := range map[string]bool{"": false, `bundle.package == "apis"`: false, "size(cluster.apis) > 0": true} {
+		req := request([]*tenonv1.ConfigLayer{{Name: "always"}, {Name: "sometimes", When: rule}})
+		if got := must(config.Compile(req, noCatalogs)).ReadsAPIs(); got != want {
+			t.Errorf("%q: got %v", rule, got)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
@@ -107,6 +108,11 @@ func mostReached(l *layer, req *tenonv1.ResolveRequest) int {
 		}
 	}
 	return max(count, 1)
+}
+
+// ReadsAPIs reports whether the rule of some shared layer may read the cluster's APIs.
+func (s *Shared) ReadsAPIs() bool {
+	return slices.ContainsFunc(s.layers, func(l *layer) bool { return l.when != nil && l.when.ReadsAPIs() })
 }
 
 // Reaching returns the positions in sharedConfig of the layers that apply to a
