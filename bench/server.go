@@ -12,6 +12,7 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/health"
 	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
 
 	"github.com/tenon-resolver/tenon/catalog"
@@ -23,7 +24,7 @@ import (
 const readyLimit = 2 * time.Minute
 
 // withServer runs the real server on loopback for as long as use takes.
-func (h *harness) withServer(ctx context.Context, use func(tenonv1.ResolverServiceClient) error) (err error) {
+func (h *harness) withServer(ctx context.Context, use func(tenonv1.ResolverServiceClient) error) error {
 	s, err := server.New([]catalog.Source{catalog.NewSource(catalogName, h.catalog)}, server.Options{
 		Logger:       slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
 		PollInterval: -1,
@@ -31,13 +32,39 @@ func (h *harness) withServer(ctx context.Context, use func(tenonv1.ResolverServi
 	if err != nil {
 		return err
 	}
+	return withClient(ctx, s.Serve, use)
+}
+
+// fixedServer answers each one-package request with a response made beforehand.
+type fixedServer struct {
+	tenonv1.UnimplementedResolverServiceServer
+	byPackage map[string]*tenonv1.ResolveResponse
+}
+
+func (f fixedServer) Resolve(_ context.Context, req *tenonv1.ResolveRequest) (*tenonv1.ResolveResponse, error) {
+	return f.byPackage[req.GetInstalls()[0].GetPackage()], nil
+}
+
+// serve has the real server's windows and workers, without which gRPC is slower.
+func (f fixedServer) serve(ctx context.Context, listener net.Listener) error {
+	rpc := grpc.NewServer(grpc.StaticStreamWindowSize(1<<20), grpc.StaticConnWindowSize(16<<20), grpc.NumStreamWorkers(uint32(16*runtime.GOMAXPROCS(0))))
+	tenonv1.RegisterResolverServiceServer(rpc, f)
+	ready := health.NewServer()
+	ready.SetServingStatus(tenonv1.ResolverService_ServiceDesc.ServiceName, healthv1.HealthCheckResponse_SERVING)
+	healthv1.RegisterHealthServer(rpc, ready)
+	context.AfterFunc(ctx, rpc.Stop)
+	return rpc.Serve(listener)
+}
+
+// withClient runs serve on loopback, and calls use once it is ready.
+func withClient(ctx context.Context, serve func(context.Context, net.Listener) error, use func(tenonv1.ResolverServiceClient) error) (err error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancel(ctx)
 	served := make(chan error, 1)
-	go func() { served <- s.Serve(ctx, listener) }()
+	go func() { served <- serve(ctx, listener) }()
 	defer func() {
 		stop()
 		err = errors.Join(err, <-served)
@@ -63,8 +90,8 @@ func awaitReady(ctx context.Context, conn *grpc.ClientConn) error {
 		return err
 	}
 	for {
-		health, err := watch.Recv()
-		if err != nil || health.GetStatus() == healthv1.HealthCheckResponse_SERVING {
+		update, err := watch.Recv()
+		if err != nil || update.GetStatus() == healthv1.HealthCheckResponse_SERVING {
 			return err
 		}
 	}

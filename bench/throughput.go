@@ -12,7 +12,6 @@ import (
 
 	"github.com/tenon-resolver/tenon/bench/internal/measure"
 	"github.com/tenon-resolver/tenon/bench/internal/report"
-	"github.com/tenon-resolver/tenon/internal/seam"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
@@ -36,31 +35,28 @@ func (h *harness) throughput(ctx context.Context) error {
 			return err
 		}
 	}
-	lookUp := func(_ context.Context, req *tenonv1.ResolveRequest) (*tenonv1.ResolveResponse, error) {
-		return responses[req.GetInstalls()[0].GetPackage()], nil
-	}
 
 	var resolving, fixed traffic
-	trial := func(serverCtx context.Context, t *traffic) error {
-		return h.withServer(serverCtx, func(client tenonv1.ResolverServiceClient) error {
+	trial := func(t *traffic) func(tenonv1.ResolverServiceClient) error {
+		return func(client tenonv1.ResolverServiceClient) error {
 			for _, req := range requests {
 				got, err := client.Resolve(ctx, req)
 				if err != nil {
 					return err
 				}
-				if want, _ := lookUp(ctx, req); !proto.Equal(got, want) {
+				if !proto.Equal(got, responses[req.GetInstalls()[0].GetPackage()]) {
 					return fmt.Errorf("%v: the response over gRPC is not the one in process", req)
 				}
 			}
 			return t.drive(ctx, client, requests, h.traffic)
-		})
+		}
 	}
 	// The servers take turns, so that a noisy spell hits both.
 	for range h.trials {
-		if err := trial(ctx, &resolving); err != nil {
+		if err := h.withServer(ctx, trial(&resolving)); err != nil {
 			return err
 		}
-		if err := trial(seam.WithResolve(ctx, lookUp), &fixed); err != nil {
+		if err := withClient(ctx, fixedServer{byPackage: responses}.serve, trial(&fixed)); err != nil {
 			return err
 		}
 	}

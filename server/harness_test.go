@@ -24,8 +24,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/tenon-resolver/tenon/catalog"
-	"github.com/tenon-resolver/tenon/internal/seam"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver"
 )
 
 // patience bounds each wait. It is no measure of speed: only a hang reaches it.
@@ -41,11 +41,14 @@ type replica struct {
 	stop     func() error // drains it, and returns what Serve did
 }
 
+// standIn answers in place of the resolver.
+type standIn func(context.Context, *tenonv1.ResolveRequest) (*tenonv1.ResolveResponse, error)
+
 // setup is what a replica is made of. Every field is optional.
 type setup struct {
 	sources    []catalog.Source
 	options    Options
-	standIn    seam.Resolve
+	standIn    standIn
 	everywhere bool // its listener claims to be on every interface
 }
 
@@ -56,12 +59,17 @@ func start(t testing.TB, s setup) *replica {
 		s.options.Logger = slog.New(slog.NewTextHandler(r.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	}
 	r.server = must(New(s.sources, s.options))(t)
+	if s.standIn != nil {
+		r.server.resolve = func(_ *resolver.Resolver, ctx context.Context, req *tenonv1.ResolveRequest) (*tenonv1.ResolveResponse, error) {
+			return s.standIn(ctx, req)
+		}
+	}
 	r.listener = &severable{Listener: must(net.Listen("tcp", "127.0.0.1:0"))(t)}
 	var listener net.Listener = r.listener
 	if s.everywhere {
 		listener = everywhere{listener}
 	}
-	ctx, cancel := context.WithCancel(seam.WithResolve(context.Background(), s.standIn))
+	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan error, 1)
 	go func() { served <- r.server.Serve(ctx, listener) }()
 	r.stop = sync.OnceValue(func() error { cancel(); return <-served })
@@ -242,7 +250,7 @@ func pigeonhole() *tenonv1.SolveRequest {
 }
 
 // heldUntil returns a stand-in whose calls end when release is closed.
-func heldUntil(release <-chan struct{}) seam.Resolve {
+func heldUntil(release <-chan struct{}) standIn {
 	return func(ctx context.Context, _ *tenonv1.ResolveRequest) (*tenonv1.ResolveResponse, error) {
 		select {
 		case <-release:

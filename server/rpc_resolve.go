@@ -13,11 +13,7 @@ func (s *service) Resolve(ctx context.Context, req *tenonv1.ResolveRequest) (*te
 	}
 	var plan *tenonv1.ResolveResponse
 	err = s.inSlot(ctx, s.solveTimeout, s.metrics.resolve, func(ctx context.Context) (err error) {
-		if s.standIn != nil {
-			plan, err = s.standIn(ctx, req)
-		} else {
-			plan, err = now.resolver.Resolve(ctx, req)
-		}
+		plan, err = s.resolve(now.resolver, ctx, req)
 		return err
 	})
 	if err != nil {

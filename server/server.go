@@ -19,8 +19,8 @@ import (
 
 	"github.com/tenon-resolver/tenon/catalog"
 	"github.com/tenon-resolver/tenon/internal/limits"
-	"github.com/tenon-resolver/tenon/internal/seam"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver"
 	"github.com/tenon-resolver/tenon/server/internal/gate"
 )
 
@@ -31,6 +31,7 @@ type Server struct {
 	gate     *gate.Gate
 	health   *healthService
 	metrics  *metrics
+	resolve  resolveFunc
 	served   atomic.Bool
 }
 
@@ -41,7 +42,7 @@ func New(sources []catalog.Source, opts Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{opts: opts, gate: gate.New(opts.MaxSolves, opts.MaxQueue), health: newHealthService()}
+	s := &Server{opts: opts, gate: gate.New(opts.MaxSolves, opts.MaxQueue), health: newHealthService(), resolve: (*resolver.Resolver).Resolve}
 	if s.catalogs, err = newCatalogSet(sources, opts, s.health.setReady); err != nil {
 		return nil, err
 	}
@@ -59,7 +60,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	if s.served.Swap(true) {
 		return errors.New("the server has already been started")
 	}
-	rpc, err := s.newGRPCServer(seam.ResolveFrom(ctx))
+	rpc, err := s.newGRPCServer()
 	if err != nil {
 		return err
 	}
@@ -84,7 +85,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 // Reload asks each source for its catalog again, and does not wait for them.
 func (s *Server) Reload() { s.catalogs.reload() }
 
-func (s *Server) newGRPCServer(standIn seam.Resolve) (*grpc.Server, error) {
+func (s *Server) newGRPCServer() (*grpc.Server, error) {
 	calls := newInterceptors(s.opts.Logger, s.metrics)
 	options := []grpc.ServerOption{
 		grpc.UnaryInterceptor(calls.unary),
@@ -112,7 +113,7 @@ func (s *Server) newGRPCServer(standIn seam.Resolve) (*grpc.Server, error) {
 	rpc := grpc.NewServer(options...)
 	tenonv1.RegisterResolverServiceServer(rpc, &service{
 		catalogs: s.catalogs, gate: s.gate, metrics: s.metrics, calls: calls,
-		solveTimeout: s.opts.SolveTimeout, batchWorkers: min(runtime.GOMAXPROCS(0), s.opts.MaxSolves), standIn: standIn,
+		solveTimeout: s.opts.SolveTimeout, batchWorkers: min(runtime.GOMAXPROCS(0), s.opts.MaxSolves), resolve: s.resolve,
 	})
 	healthpb.RegisterHealthServer(rpc, s.health)
 	registerReflection(rpc, descriptors)

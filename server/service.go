@@ -6,10 +6,13 @@ import (
 	"time"
 
 	"github.com/tenon-resolver/tenon/internal/progress"
-	"github.com/tenon-resolver/tenon/internal/seam"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver"
 	"github.com/tenon-resolver/tenon/server/internal/gate"
 )
+
+// resolveFunc is (*resolver.Resolver).Resolve, or a test's stand-in for it.
+type resolveFunc func(*resolver.Resolver, context.Context, *tenonv1.ResolveRequest) (*tenonv1.ResolveResponse, error)
 
 // service is tenon.v1.ResolverService. Each method has a file named rpc_*.go.
 type service struct {
@@ -21,7 +24,7 @@ type service struct {
 	calls        *interceptors
 	solveTimeout time.Duration
 	batchWorkers int
-	standIn      seam.Resolve // nil but in benchmarks and tests
+	resolve      resolveFunc
 	openBatches  atomic.Int64
 }
 

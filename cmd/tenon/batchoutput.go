@@ -5,7 +5,7 @@ import (
 	"bytes"
 	"sync"
 
-	"github.com/tenon-resolver/tenon/internal/render"
+	"github.com/tenon-resolver/tenon/cmd/tenon/internal/render"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tenon-resolver/tenon/internal/render"
+	"github.com/tenon-resolver/tenon/cmd/tenon/internal/render"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tenon-resolver/tenon/catalog"
 	"github.com/tenon-resolver/tenon/catalog/remote"
-	"github.com/tenon-resolver/tenon/internal/demo"
+	"github.com/tenon-resolver/tenon/cmd/tenon/internal/demo"
 )
 
 // catalogFlags say which catalogs to load, and how.

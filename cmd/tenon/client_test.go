@@ -10,7 +10,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/tenon-resolver/tenon/catalog"
-	"github.com/tenon-resolver/tenon/internal/demo"
+	"github.com/tenon-resolver/tenon/cmd/tenon/internal/demo"
 	"github.com/tenon-resolver/tenon/internal/tlsconf"
 	"github.com/tenon-resolver/tenon/internal/tlsconf/tlstest"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"

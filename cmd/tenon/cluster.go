@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/tenon-resolver/tenon/internal/render"
+	"github.com/tenon-resolver/tenon/cmd/tenon/internal/render"
 )
 
 func newClusterCommand() *cobra.Command {

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc/status"
 
-	"github.com/tenon-resolver/tenon/internal/render"
+	"github.com/tenon-resolver/tenon/cmd/tenon/internal/render"
 	"github.com/tenon-resolver/tenon/internal/text"
 )
 

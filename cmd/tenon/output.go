@@ -8,7 +8,7 @@ import (
 	"golang.org/x/term"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tenon-resolver/tenon/internal/render"
+	"github.com/tenon-resolver/tenon/cmd/tenon/internal/render"
 )
 
 // The values of --output.

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tenon-resolver/tenon/cmd/tenon/internal/render"
 	"github.com/tenon-resolver/tenon/internal/progress"
-	"github.com/tenon-resolver/tenon/internal/render"
 	"github.com/tenon-resolver/tenon/internal/text"
 )
 

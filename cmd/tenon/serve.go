@@ -15,7 +15,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tenon-resolver/tenon/catalog"
-	"github.com/tenon-resolver/tenon/internal/gcpace"
 	"github.com/tenon-resolver/tenon/server"
 )
 
@@ -32,7 +31,6 @@ with status 0; a second one ends the process at once.`,
 		Example: "  tenon serve --catalog main=./catalog --listen 127.0.0.1:50051",
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			gcpace.Start()
 			return serve(cmd.Context(), &flags, cmd.ErrOrStderr())
 		},
 	}

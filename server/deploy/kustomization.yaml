@@ -21,5 +21,7 @@ configMapGenerator:
   - TENON_METRICS_LISTEN=:9464
   - TENON_CACHE_DIR=/cache
   - TENON_LOG_FORMAT=json
+  # Collect garbage less often, for as long as GOMEMLIMIT allows.
+  - GOGC=400
   # Keep it a little under the container's memory limit.
   - GOMEMLIMIT=900MiB
