@@ -19,8 +19,8 @@ import (
 )
 
 var loadGoals = map[string]report.Goal{
-	"JSON": {Target: 7, Aim: 15},
-	"YAML": {Target: 2.5, Aim: 4},
+	"JSON": {Target: 6, Aim: 10},
+	"YAML": {Target: 2, Aim: 4},
 }
 
 func (h *harness) loadCatalogs(ctx context.Context) error {

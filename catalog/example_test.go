@@ -21,5 +21,5 @@ func ExampleLoadFS() {
 	fmt.Println(err)
 	// Output:
 	// charts <nil>
-	// catalog charts: torn.json:1: invalid JSON: expected a key in double quotes, but the text ends here
+	// catalog charts: torn.json:1: invalid JSON: the text ends in the middle of a value
 }

@@ -3,6 +3,7 @@
 package catalog_test
 
 import (
+	"crypto/sha256"
 	"flag"
 	"fmt"
 	"runtime/debug"
@@ -19,17 +20,23 @@ var largeTree = flag.Bool("large-tree", false, "run BenchmarkLargeTree, which wr
 
 // BenchmarkLargeTree loads a tree with the shape of the community operators'
 // repository: 7,019 bundles in 333 packages, and 2.4 GB that is nearly all CRD
-// schemas. No two CRDs are equal.
+// schemas. As there, about 43% of the bytes are in copies of other files.
 func BenchmarkLargeTree(b *testing.B) {
 	if !*largeTree {
 		b.Skip("give -large-tree to run it")
 	}
 	const bundles, packages = 7019, 333
-	dir, size := b.TempDir(), 0
+	dir, size, copied := b.TempDir(), 0, 0
+	seen := map[[sha256.Size]byte]bool{}
 	for i := range bundles {
 		files := largeBundle(fmt.Sprintf("operator-%d", i%packages), i/packages)
 		for _, content := range files {
 			size += len(content)
+			sum := sha256.Sum256([]byte(content))
+			if seen[sum] {
+				copied += len(content)
+			}
+			seen[sum] = true
 		}
 		testfiles.Write(b, dir, files)
 	}
@@ -39,6 +46,7 @@ func BenchmarkLargeTree(b *testing.B) {
 	c := (*model.Catalog)(benchmarkLoad(b, dir))
 	b.ReportMetric(peak(), "peak-MiB")
 	b.ReportMetric(float64(size)/1e9, "GB")
+	b.ReportMetric(100*float64(copied)/float64(size), "%-copies")
 	if c.BundleCount() != bundles || len(c.Findings()) > 0 {
 		b.Fatalf("got %d bundles and the findings %v", c.BundleCount(), c.Findings())
 	}
@@ -76,7 +84,12 @@ func largeBundle(name string, minor int) map[string]string {
 		if k == 0 && minor == 0 {
 			fields = 1900
 		}
-		files[fmt.Sprintf("manifests/crd%d.yaml", k)] = largeCRD(name, version, k, fields)
+		// The first CRD changes in each version, and the others in every other.
+		changed := minor
+		if k > 0 {
+			changed -= minor % 2
+		}
+		files[fmt.Sprintf("manifests/crd%d.yaml", k)] = largeCRD(name, fmt.Sprintf("1.%d.0", changed), k, fields)
 		fmt.Fprintf(&owned, "    - name: things%d.%s.example.com\n      kind: Thing%[1]d\n      version: v1\n", k, name)
 	}
 	for k := range 3 {

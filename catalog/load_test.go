@@ -57,7 +57,7 @@ func TestOneFileOrBundleAsThePath(t *testing.T) {
 	checkManifests(t, c)
 }
 
-// manyPackages returns a stream that is read in several pieces.
+// manyPackages returns a stream of over a megabyte.
 func manyPackages() (documents []string) {
 	for i := range 40 {
 		padding := "- {type: acme.notes, value: " + strings.Repeat("x", 30_000) + "}\n"

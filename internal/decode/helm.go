@@ -44,7 +44,7 @@ func yaml11Scalar(text string) (Kind, string) {
 	if err != nil || text[0] != '.' && !yaml11Float.MatchString(digits) {
 		return String, text
 	}
-	if whole := strings.TrimPrefix(digits, "+"); numberSize(whole) == len(whole) && isInteger(whole) {
+	if whole := strings.TrimPrefix(digits, "+"); isJSONNumber(whole) && isInteger(whole) {
 		return Number, whole
 	}
 	if f == math.Trunc(f) && math.Abs(f) < 1<<53 {
@@ -55,14 +55,14 @@ func yaml11Scalar(text string) (Kind, string) {
 
 func isInteger(number string) bool { return !strings.ContainsAny(number, ".eE") }
 
-func isFinite(number string) bool { return numberSize(number) == len(number) }
+var isJSONNumber = regexp.MustCompile(`^-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?$`).MatchString
 
 // helmScalar returns the kind of v, and the text of a scalar.
 func (v Value) helmScalar() (Kind, string) {
 	if len(v) > 0 && v[0].flags&plain != 0 {
 		return yaml11Scalar(v[0].text)
 	}
-	return v.Kind(), v.text()
+	return v.Kind(), v.Text()
 }
 
 // helmKey returns the key of a map's entry: yes is "true", and 1.10 is "1.1".
@@ -74,7 +74,7 @@ func (v Value) helmKey() string {
 	switch kind, text := yaml11Scalar(key); {
 	case kind == Null:
 		return key
-	case kind == Number && isFinite(text):
+	case kind == Number && isJSONNumber(text):
 		if _, err := strconv.ParseInt(strings.ReplaceAll(key, "_", ""), 0, 64); err != nil {
 			f, _ := strconv.ParseFloat(text, 64)
 			return strconv.FormatFloat(f, 'g', -1, 32)
@@ -110,7 +110,7 @@ func (v Value) appendKubernetesJSON(dst []byte) []byte {
 			}
 		}
 		return append(dst, '}')
-	case kind == String || kind == Number && !isFinite(text):
+	case kind == String || kind == Number && !isJSONNumber(text):
 		return AppendString(dst, text)
 	default:
 		return append(dst, text...)

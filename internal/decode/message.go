@@ -5,9 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 
-	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/structpb"
@@ -31,15 +29,11 @@ func MessageLenient(name string, data []byte, m proto.Message) error {
 
 type messageReader struct{ lenient bool }
 
-var parsers = sync.Pool{New: func() any { return new(Parser) }}
-
 func (r messageReader) read(name string, data []byte, m proto.Message) error {
 	if err := CheckSize(name, data); err != nil {
 		return err
 	}
-	parser := parsers.Get().(*Parser)
-	defer parsers.Put(parser)
-	docs, err := parser.Parse(name, 1, bytes.Clone(data)) // m keeps parts of it
+	docs, err := Parse(name, data)
 	if err != nil {
 		return err
 	}
@@ -102,14 +96,12 @@ func (r messageReader) field(v, parent Value, m protoreflect.Message, field prot
 		}
 	}
 	switch {
-	case field.IsList() && field.Kind() == protoreflect.StringKind:
-		return v.textList(m, field)
 	case field.IsList():
 		return r.list(v, m.Mutable(field).List(), field)
 	case field.IsMap():
 		return r.mapField(v, m.Mutable(field).Map(), field.MapValue())
 	case inner != nil && inner.FullName() == "google.protobuf.Value":
-		value, err := v.typedValue(parent.Get("type").text())
+		value, err := v.typedValue(parent.Get("type").Text())
 		if err == nil {
 			m.Set(field, protoreflect.ValueOfMessage(value.ProtoReflect()))
 		}
@@ -132,26 +124,6 @@ func (r messageReader) list(v Value, list protoreflect.List, field protoreflect.
 			return err.under(pathIndex(i))
 		}
 		list.Append(value)
-	}
-	return nil
-}
-
-// textList sets a list of strings. A cluster's APIs are most of a request, and
-// the wire format takes them several times faster than reflection does.
-func (v Value) textList(m protoreflect.Message, field protoreflect.FieldDescriptor) *Error {
-	if v.Kind() != List {
-		return v.mismatch("a list")
-	}
-	const usualSize = 48
-	wire := make([]byte, 0, usualSize*len(v))
-	for i, item := range v.Items() {
-		if !item.isScalar() {
-			return item.mismatch("text").under(pathIndex(i))
-		}
-		wire = protowire.AppendString(protowire.AppendTag(wire, field.Number(), protowire.BytesType), item.text())
-	}
-	if err := (proto.UnmarshalOptions{Merge: true}).Unmarshal(wire, m.Interface()); err != nil {
-		return v.errorf("%w", err)
 	}
 	return nil
 }
@@ -194,11 +166,17 @@ func (v Value) typedValue(typ string) (*structpb.Value, *Error) {
 			return nil, v[i:].repeatedKey()
 		}
 	}
-	var typed tree
-	if err := typed.readJSON(string(v.AppendTyped(nil, typ)), v.Line()); err != nil {
-		return nil, err
+	var value *structpb.Value
+	for typed, err := range jsonDocuments(bytes.NewReader(v.AppendTyped(nil, typ))) {
+		if err == nil {
+			value, err = typed.helmValue(true)
+		}
+		if err != nil {
+			err.Line = v.Line()
+			return nil, err
+		}
 	}
-	return Value(typed[1:]).helmValue(true)
+	return value, nil
 }
 
 func fieldNames(fields protoreflect.FieldDescriptors) []string {

@@ -100,7 +100,7 @@ func TestMessageErrors(t *testing.T) {
 		"removes: [a, ~]":                             "r:1: removes[1]: expected text, found nothing",
 		"installs: [kiln]":                            "r:1: installs[0]: expected a map with package, catalog, channel, versionRange, bundle or config, found text",
 		`"\e[31m": 1`:                                 `r:1: unknown field "\x1b[31m" (expected catalogs, installs, removes, cluster, policy, sharedConfig or bundles)`,
-		"{\"removes\": [\n\"a\"\n":                    "r:3: invalid JSON: expected ',' or ']', but the text ends here",
+		"{\"removes\": [\n\"a\"\n":                    "r:3: invalid JSON: the text ends in the middle of a value",
 		"removes:\n- a\n\t- b":                        "r:3: invalid YAML: found a tab character that violates indentation (indent with spaces, not tabs)",
 		"removes:\n- caf\xe9":                         "r:2: this is not UTF-8 text: save the file as UTF-8",
 		"removes:\n- a\n- \x01":                       "r:3: invalid YAML: control characters are not allowed",

@@ -18,7 +18,7 @@ func (r messageReader) scalar(v Value, field protoreflect.FieldDescriptor) (prot
 		}
 		return protoreflect.Value{}, v.mismatch("a single value")
 	}
-	text := v.text()
+	text := v.Text()
 	switch kind {
 	case protoreflect.StringKind:
 		return protoreflect.ValueOfString(text), nil
@@ -51,9 +51,9 @@ func (r messageReader) scalar(v Value, field protoreflect.FieldDescriptor) (prot
 
 // integer reads a decimal integer, which may be quoted or written as 2.0 or 1e3.
 func (v Value) integer(least, most int64) (int64, *Error) {
-	text := v.text()
+	text := v.Text()
 	i, err := strconv.ParseInt(text, 10, 64)
-	if err != nil && isFinite(text) {
+	if err != nil && isJSONNumber(text) {
 		if f, bad := strconv.ParseFloat(text, 64); bad == nil && f == math.Trunc(f) && math.Abs(f) < 1<<53 {
 			i, err = int64(f), nil
 		}
@@ -69,7 +69,7 @@ var enumSeparators = strings.NewReplacer("_", "", "-", "", " ", "")
 // enum finds a value by its name, its number, or its name less the prefix that
 // all share, in any case.
 func (r messageReader) enum(v Value, values protoreflect.EnumValueDescriptors) (protoreflect.EnumNumber, *Error) {
-	text := v.text()
+	text := v.Text()
 	if value := values.ByName(protoreflect.Name(text)); value != nil {
 		return value.Number(), nil
 	}

@@ -3,7 +3,6 @@ package decode
 import (
 	"fmt"
 	"iter"
-	"strings"
 )
 
 // Kind is the shape of a Value.
@@ -64,14 +63,12 @@ func (v Value) Line() int {
 	return int(v[0].line)
 }
 
-// Text returns a scalar as it was written, so 4.10 is "4.10"; for anything
-// else it returns "". The result does not keep the file in memory.
-func (v Value) Text() string { return strings.Clone(v.text()) }
-
 // Is reports whether v is a scalar written as text.
-func (v Value) Is(text string) bool { return v.text() == text }
+func (v Value) Is(text string) bool { return v.Text() == text }
 
-func (v Value) text() string {
+// Text returns a scalar as it was written, so 4.10 is "4.10"; for anything
+// else it returns "".
+func (v Value) Text() string {
 	if v.Kind() == Null {
 		return ""
 	}
@@ -117,7 +114,7 @@ func (v Value) Items() iter.Seq2[int, Value] {
 }
 
 // Fields yields the entries of a map, and nothing for any other kind. Of two
-// with one key, the last wins. A key shares the file's memory: clone it to keep it.
+// with one key, the last wins.
 func (v Value) Fields() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
 		if v.Kind() != Map {
@@ -166,37 +163,17 @@ func (t tree) close(at int) {
 	if v[0].kind != Map {
 		return
 	}
-	// Few keys are compared with each other, and many are looked up.
-	var few [16]*node
-	var many map[string]*node
-	count := 0
+	winners := map[string]*node{}
 	for entry := range v.children {
-		later := &entry[0]
-		if later.flags&hidden != 0 {
-			continue
+		if later := &entry[0]; later.flags&hidden == 0 {
+			winners[later.key] = winner(winners[later.key], later)
 		}
-		if count == len(few) && many == nil {
-			many = make(map[string]*node)
-			for _, n := range few {
-				many[n.key] = n
-			}
-		}
-		if many != nil {
-			many[later.key] = contest(many[later.key], later)
-			continue
-		}
-		i := 0
-		for i < count && few[i].key != later.key {
-			i++
-		}
-		few[i] = contest(few[i], later)
-		count = max(count, i+1)
 	}
 }
 
-// contest returns which of two entries with one key counts, and hides the
+// winner returns which of two entries with one key counts, and hides the
 // other. The later wins, except that what is merged loses to what is written.
-func contest(earlier, later *node) *node {
+func winner(earlier, later *node) *node {
 	switch {
 	case earlier == nil:
 		return later

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/big"
 	"strconv"
-	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -128,5 +127,5 @@ func pathKey(key string) string {
 	if quoted := quote(key); key == "" || quoted[1:len(quoted)-1] != key {
 		return "[" + quoted + "]"
 	}
-	return strings.Clone(key)
+	return key
 }

@@ -3,6 +3,8 @@ package decode
 import (
 	"encoding/json"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // JSON returns v as compact JSON, each number with the digits that it was
@@ -19,7 +21,7 @@ func (v Value) AppendTyped(dst []byte, typ string) []byte {
 	case typ == "tenon.config":
 		return v.appendKubernetesJSON(dst)
 	case typ == "olm.maxOpenShiftVersion" && v.Kind() == Number:
-		return AppendString(dst, v.text())
+		return AppendString(dst, v.Text())
 	}
 	return v.appendJSON(dst, strings.HasPrefix(typ, "olm.") || typ == "tenon.cluster")
 }
@@ -33,7 +35,7 @@ func (v Value) AppendConstraint(dst []byte) []byte {
 	for key, entry := range v.Fields() {
 		dst = append(AppendString(appendComma(dst), key), ':')
 		if key == "value" {
-			dst = entry.AppendTyped(dst, v.Get("type").text())
+			dst = entry.AppendTyped(dst, v.Get("type").Text())
 		} else {
 			dst = entry.appendJSON(dst, true)
 		}
@@ -85,24 +87,8 @@ func appendComma(dst []byte) []byte {
 
 // AppendString appends s, which must be UTF-8, as a JSON string.
 func AppendString(dst []byte, s string) []byte {
-	const hex = "0123456789abcdef"
-	dst = append(dst, '"')
-	for {
-		size := unescapedSize(s)
-		dst = append(dst, s[:size]...)
-		if size == len(s) {
-			return append(dst, '"')
-		}
-		switch c := s[size]; c {
-		case '"', '\\':
-			dst = append(dst, '\\', c)
-		case '\n':
-			dst = append(dst, '\\', 'n')
-		default:
-			dst = append(dst, '\\', 'u', '0', '0', hex[c>>4], hex[c&15])
-		}
-		s = s[size+1:]
-	}
+	dst, _ = jsontext.AppendQuote(dst, s) // it fails only for what is not UTF-8
+	return dst
 }
 
 // Written returns the text of a scalar, or the JSON of a list or a map.

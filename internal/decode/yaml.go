@@ -5,17 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
+	"iter"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/tenon-resolver/tenon/internal/limits"
 )
 
-// What aliases may add to a file, so that a small one cannot fill the memory.
+// What aliases may add, so that a small file cannot fill the memory. In a
+// stream, each aliasPeriod bytes of documents earn the whole allowance back.
 const (
 	aliasValues = 250_000
 	aliasBytes  = 16 << 20
+	aliasPeriod = 256 << 10
 )
 
 var errAliasGrowth = fmt.Errorf("YAML aliases grow %w of %d values or %d MiB", ErrLimit, aliasValues, aliasBytes>>20)
@@ -23,46 +25,43 @@ var errAliasGrowth = fmt.Errorf("YAML aliases grow %w of %d values or %d MiB", E
 // yamlReader copies the library's nodes into a tree, expanding aliases and
 // merge keys.
 type yamlReader struct {
-	tree        tree
-	linesBefore int
-	inAlias     bool
-	// What aliases have added so far.
-	values, bytes int
+	tree    tree
+	inAlias bool
+	// What aliases have used of their allowance.
+	values, bytes int64
 }
 
-func (t *tree) readYAML(text string, firstLine int) *Error {
-	if t.readBlockYAML(text, firstLine) {
-		return nil
-	}
-	return t.readAnyYAML(text, firstLine)
-}
-
-func (t *tree) readAnyYAML(text string, firstLine int) *Error {
-	r := yamlReader{tree: (*t)[:0], linesBefore: firstLine - 1}
-	r.tree.open(node{kind: List})
-	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
-		var doc yaml.Node
-		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return yamlSyntaxError(err, text)
-		}
-		for _, root := range doc.Content {
-			at := len(r.tree)
-			if err := r.value(root, node{line: r.line(root)}, 0); err != nil {
-				return err
+// yamlDocuments yields the documents of a YAML stream, up to the first fault.
+func (f File) yamlDocuments(text *textReader) iter.Seq2[Value, *Error] {
+	return func(yield func(Value, *Error) bool) {
+		var r yamlReader
+		decoder := yaml.NewDecoder(text)
+		for lastGood := 1; ; {
+			var doc yaml.Node
+			if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
+				return
+			} else if err != nil {
+				yield(nil, f.yamlSyntaxError(err, lastGood))
+				return
 			}
-			if r.tree[at].kind == Null {
-				r.tree = r.tree[:at]
+			lastGood = doc.Line
+			if !f.keptWhole {
+				r.restoreAllowance(text.documentSize())
+			}
+			r.tree = r.tree[:0]
+			root := doc.Content[0]
+			fault := r.value(root, node{line: int32(root.Line)}, 0)
+			if !yield(Value(r.tree), fault) || fault != nil {
+				return
 			}
 		}
 	}
-	r.tree.close(0)
-	*t = r.tree
-	return nil
 }
 
-func (r *yamlReader) line(y *yaml.Node) int32 { return int32(y.Line + r.linesBefore) }
+func (r *yamlReader) restoreAllowance(bytesRead int64) {
+	r.values = max(0, r.values-bytesRead*aliasValues/aliasPeriod)
+	r.bytes = max(0, r.bytes-bytesRead*aliasBytes/aliasPeriod)
+}
 
 // follow returns what y stands for, and counts it if an alias led there. The
 // caller restores r.inAlias when it is done with the result.
@@ -73,7 +72,7 @@ func (r *yamlReader) follow(y *yaml.Node, depth int) (*yaml.Node, *Error) {
 	}
 	if r.inAlias {
 		r.values++
-		r.bytes += len(y.Value)
+		r.bytes += int64(len(y.Value))
 	}
 	switch {
 	case r.values > aliasValues || r.bytes > aliasBytes:
@@ -103,7 +102,7 @@ func (r *yamlReader) value(y *yaml.Node, n node, depth int) *Error {
 		n.kind = List
 		at := r.tree.open(n)
 		for _, item := range y.Content {
-			if err := r.value(item, node{line: r.line(item)}, depth+1); err != nil {
+			if err := r.value(item, node{line: int32(item.Line)}, depth+1); err != nil {
 				return err
 			}
 		}
@@ -129,7 +128,7 @@ func (r *yamlReader) entries(y *yaml.Node, depth int) *Error {
 		case key.Tag == "!!merge" && key.Value == "<<":
 			err = r.merge(y.Content[i+1], depth)
 		default:
-			n := node{key: key.Value, line: r.line(y.Content[i])}
+			n := node{key: key.Value, line: int32(y.Content[i].Line)}
 			if key.Style == 0 {
 				n.flags = plainKey
 			}
@@ -190,7 +189,7 @@ func (n *node) setPlain(text string) {
 	case "true", "True", "TRUE", "false", "False", "FALSE":
 		n.kind = Bool
 	default:
-		if text[0] <= '9' && numberSize(text) == len(text) {
+		if isJSONNumber(text) {
 			n.kind = Number
 		}
 	}

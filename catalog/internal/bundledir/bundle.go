@@ -9,8 +9,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
-	"github.com/tenon-resolver/tenon/catalog/internal/manifest"
 	"github.com/tenon-resolver/tenon/catalog/internal/property"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
 	"github.com/tenon-resolver/tenon/internal/decode"
@@ -54,29 +54,26 @@ func (b *Bundle) fail(err error) {
 	}
 }
 
-// Reader reads one directory after another in the same memory. The zero Reader
-// is ready for use.
+// Reader reads the bundle directories of one catalog. The zero Reader is ready
+// for use, and safe for concurrent use.
 type Reader struct {
-	manifests  manifest.Reader
-	properties property.Reader
-	content    []byte
+	parsed sync.Map // contentKey to func() manifestFile
 }
 
 // Read reads a bundle directory. Whatever is wrong with it makes it invalid,
 // and leaves the rest of the catalog alone. The only error is the context's.
 func (r *Reader) Read(ctx context.Context, t *tree.Tree, dir *tree.Dir, settings Settings) (*Bundle, error) {
-	r.properties.Forget()
 	b := &Bundle{dir: dir.Path, byVersion: settings.byVersion}
 	b.spec.File = dir.Path
 	for _, name := range []string{"metadata", "manifests"} {
 		if link, ok := dir.File(name); ok {
-			_, err := t.Read(link, nil)
+			_, err := t.Read(link)
 			b.fail(err)
 		}
 	}
 	if metadata := dir.Dir("metadata"); metadata != nil {
 		for _, f := range metadata.Files {
-			b.fail(r.readMetadata(b, t, f))
+			b.fail(b.readMetadata(t, f))
 		}
 	}
 	if b.spec.Package == "" {

@@ -12,8 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-
 	"github.com/tenon-resolver/tenon/catalog/internal/manifest"
 	"github.com/tenon-resolver/tenon/catalog/internal/property"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
@@ -26,110 +24,91 @@ import (
 func (r *Reader) readManifests(ctx context.Context, b *Bundle, t *tree.Tree, dir *tree.Dir) error {
 	source := &stored{root: t.Root(), dir: dir.Path}
 	digest := sha256.New()
-	var csv *v1alpha1.ClusterServiceVersion
+	var found *csv
 	shipped := map[string]bool{} // the names of CRDs
 	for _, f := range dir.Files {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		objects := r.objects(b, t, f)
-		if len(objects) == 0 {
+		content, file := r.readManifestFile(t, f)
+		if b.fail(file.err); len(file.objects) == 0 {
 			continue
 		}
-		name := strings.Clone(f.Name())
+		name := f.Name()
 		source.files = append(source.files, name)
-		addFile(digest, name, r.content)
-		for _, o := range objects {
-			o.Resource.File = name
-			b.spec.Resources = append(b.spec.Resources, o.Resource)
-			crd, apis := o.Defines()
-			shipped[crd] = true
-			for _, api := range apis {
+		addFile(digest, name, content)
+		for _, o := range file.objects {
+			o.resource.File = name
+			b.spec.Resources = append(b.spec.Resources, o.resource)
+			shipped[o.crdName] = true
+			for _, api := range o.serves {
 				b.addAPI(property.GVK, api)
 			}
-			if o.IsCSV() && csv != nil {
-				b.fail(&decode.Error{File: f.Path, Line: o.Value.Line(), Err: fmt.Errorf("a second ClusterServiceVersion, after the one in %s", path.Base(b.spec.File))})
-			} else if o.IsCSV() {
-				csv = r.readCSV(b, f, o)
+			if o.csv != nil && found != nil {
+				b.fail(&decode.Error{File: f.Path, Line: o.line, Err: fmt.Errorf("a second ClusterServiceVersion, after the one in %s", path.Base(b.spec.File))})
+			} else if o.csv != nil {
+				found = o.csv
+				b.setCSV(f, o)
 			}
 		}
 	}
-	if csv == nil {
+	if found == nil {
 		return &decode.Error{File: dir.Path, Err: errors.New("no file here has a ClusterServiceVersion")}
 	}
 	source.digest = digest.Sum(nil)
 	b.spec.Resources, b.spec.Manifests, b.spec.ManifestsDigest = slices.Clip(b.spec.Resources), source, source.digest
-	return b.addDeclaredAPIs(csv, shipped)
+	return b.addDeclaredAPIs(found.CSV, shipped)
 }
 
-// objects returns the objects of a file, and leaves its content in r.content.
-// A file with no extension counts if it holds objects; a README or a backup never does.
-func (r *Reader) objects(b *Bundle, t *tree.Tree, f tree.File) []manifest.Object {
+// readManifestFile reads a file that may hold manifests. One with no extension
+// counts if it parses; a README or a backup never does.
+func (r *Reader) readManifestFile(t *tree.Tree, f tree.File) (content []byte, file manifestFile) {
 	if !f.IsDocument() && path.Ext(f.Path) != "" {
-		return nil
+		return nil, manifestFile{}
 	}
-	var objects []manifest.Object
-	var err error
-	if r.content, err = t.Read(f, r.content); err == nil {
-		objects, err = r.manifests.Read(f.Path, r.content)
+	if content, file.err = t.Read(f); file.err == nil {
+		file = r.parseOnce(f.Path, content)
 	}
-	if err != nil && !f.IsDocument() {
-		return nil
+	if file.err != nil && !f.IsDocument() {
+		return nil, manifestFile{}
 	}
-	b.fail(err)
-	return objects
+	return content, file
 }
 
-func (r *Reader) readCSV(b *Bundle, f tree.File, o manifest.Object) *v1alpha1.ClusterServiceVersion {
-	shape := decode.Shape{File: f.Path}
-	csv := o.CSV(&shape)
-	if csv.Name == "" {
-		shape.Failf(o.Value, "metadata.name is missing")
-	}
-	b.spec.Name, b.spec.Source = csv.Name, model.Source{File: f.Path, Line: o.Value.Line()}
-	b.edges = model.EntrySpec{
-		Replaces: csv.Spec.Replaces, Skips: csv.Spec.Skips, SkipRange: csv.Annotations[v1alpha1.SkipRangeAnnotationKey],
-	}
-	spec := o.Value.Get("spec")
-	var err error
-	if b.version, err = model.ParseVersion(spec.Get("version").Text()); err != nil || b.version.IsZero() {
-		shape.Failf(spec.Get("version"), "%q is not a semantic version", shape.Need(spec, "version"))
-	}
-	declared, err := r.properties.ReadText(manifest.PropertiesAnnotation, csv.Annotations[manifest.PropertiesAnnotation])
-	if err != nil {
-		shape.Failf(o.Value.Get("metadata").Get("annotations"), "%w", err)
-	}
-	b.spec.Properties = append(append(b.spec.Properties, declared...), o.Metadata(&shape).As(property.CSVMetadata))
-	b.fail(shape.Err())
-	return csv
+// setCSV gives b the name, version, edges and properties of its CSV.
+func (b *Bundle) setCSV(f tree.File, o object) {
+	b.spec.Name, b.spec.Source = o.resource.Name, model.Source{File: f.Path, Line: o.line}
+	b.version = o.csv.version
+	b.edges = model.EntrySpec{Replaces: o.csv.Replaces, Skips: o.csv.Skips, SkipRange: o.csv.SkipRange}
+	b.spec.Properties = append(b.spec.Properties, o.csv.properties...)
+	b.fail(o.csv.err)
 }
 
-// addDeclaredAPIs adds what a CSV requires, and what it owns that no shipped
-// CRD has spoken for.
-func (b *Bundle) addDeclaredAPIs(csv *v1alpha1.ClusterServiceVersion, shipped map[string]bool) error {
-	crds, services := csv.Spec.CustomResourceDefinitions, csv.Spec.APIServiceDefinitions
-	for _, crd := range crds.Owned {
+// addDeclaredAPIs adds what a CSV requires, and what it owns without
+// shipping its CRD.
+func (b *Bundle) addDeclaredAPIs(csv manifest.CSV, shipped map[string]bool) error {
+	for _, crd := range csv.OwnedCRDs {
 		if api, ok := crdAPI(crd); ok && !shipped[crd.Name] {
 			b.addAPI(property.GVK, api)
 		}
 	}
-	for _, service := range services.Owned {
+	for _, service := range csv.OwnedServices {
 		b.spec.Properties = append(b.spec.Properties, property.OfAPI(property.GVK, service.Group, service.Version, service.Kind))
 	}
-	for _, crd := range crds.Required {
+	for _, crd := range csv.RequiredCRDs {
 		api, ok := crdAPI(crd)
 		if !ok {
 			return &decode.Error{File: b.spec.File, Err: fmt.Errorf("the required CRD %q needs a name as PLURAL.GROUP, a version and a kind", crd.Name)}
 		}
 		b.addAPI(property.GVKRequired, api)
 	}
-	for _, service := range services.Required {
+	for _, service := range csv.RequiredServices {
 		b.spec.Properties = append(b.spec.Properties, property.OfAPI(property.GVKRequired, service.Group, service.Version, service.Kind))
 	}
 	return nil
 }
 
-func crdAPI(crd v1alpha1.CRDDescription) (model.API, bool) {
+func crdAPI(crd manifest.CRDReference) (model.API, bool) {
 	_, group, _ := strings.Cut(crd.Name, ".")
 	api := model.NewAPI(group, crd.Version, crd.Kind)
 	return api, group != "" && api.Valid()
@@ -160,23 +139,20 @@ func (s *stored) Read(ctx context.Context) ([]json.RawMessage, error) {
 		return nil, changed
 	}
 	defer t.Close()
-	var (
-		reader    manifest.Reader
-		content   []byte
-		manifests []json.RawMessage
-		fault     error
-	)
+	var manifests []json.RawMessage
+	var fault error
 	digest := sha256.New()
 	for _, name := range s.files {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		f := t.Find(path.Join(s.dir, name))
-		if content, err = t.Read(f, content); err != nil {
+		content, err := t.Read(f)
+		if err != nil {
 			return nil, fmt.Errorf("%w: %w", model.ErrSourceChanged, err)
 		}
 		addFile(digest, name, content)
-		objects, err := reader.Read(f.Path, content)
+		objects, err := manifest.Parse(f.Path, content)
 		fault = errors.Join(fault, err)
 		for _, o := range objects {
 			manifests = append(manifests, o.JSON())

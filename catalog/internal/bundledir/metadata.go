@@ -22,14 +22,15 @@ var listKeys = []string{"dependencies", "properties", "constraints"}
 
 // readMetadata reads a file in metadata/ by its content. A file that may hold
 // dependencies and cannot be understood is a fault, never an absence of them.
-func (r *Reader) readMetadata(b *Bundle, t *tree.Tree, f tree.File) (err error) {
-	if r.content, err = t.Read(f, r.content); err != nil {
+func (b *Bundle) readMetadata(t *tree.Tree, f tree.File) error {
+	content, err := t.Read(f)
+	if err != nil {
 		return err
 	}
 	named := strings.HasPrefix(f.Name(), "dependenc") || strings.HasPrefix(f.Name(), "properties")
-	docs, err := decode.Parse(f.Path, r.content)
+	docs, err := decode.Parse(f.Path, content)
 	if err != nil {
-		if f.IsDocument() || named || bytes.Contains(r.content, []byte("dependencies:")) {
+		if f.IsDocument() || named || bytes.Contains(content, []byte("dependencies:")) {
 			return err
 		}
 		return nil
@@ -46,7 +47,7 @@ func (r *Reader) readMetadata(b *Bundle, t *tree.Tree, f tree.File) (err error) 
 					b.addDependency(&shape, entry)
 				}
 			case "properties":
-				b.spec.Properties = append(b.spec.Properties, r.properties.ReadAll(&shape, value)...)
+				b.spec.Properties = append(b.spec.Properties, property.ReadAll(&shape, value)...)
 			case "constraints":
 				b.spec.Constraints = append(b.spec.Constraints, property.Constraints(&shape, value)...)
 			default:

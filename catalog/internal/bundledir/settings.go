@@ -15,7 +15,7 @@ func SettingsFile(dir *tree.Dir) (tree.File, bool) { return dir.File("ci.yaml", 
 
 // Read returns s, changed by what a ci.yaml says.
 func (s Settings) Read(t *tree.Tree, f tree.File) (Settings, error) {
-	data, err := t.Read(f, nil)
+	data, err := t.Read(f)
 	if err != nil {
 		return s, err
 	}

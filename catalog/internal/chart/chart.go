@@ -48,7 +48,7 @@ func AddFolder(spec *model.Spec, t *tree.Tree, dir *tree.Dir) error {
 	chart := files{dir: dir.Path, byName: map[string]content{}}
 	for _, name := range topFiles {
 		if f, ok := dir.File(name); ok {
-			data, err := t.Read(f, nil)
+			data, err := t.Read(f)
 			chart.byName[name] = content{data, err}
 		}
 	}
@@ -105,7 +105,7 @@ func (c files) properties(shape *decode.Shape, doc decode.Value) ([]model.Proper
 		all = append(all, model.Property{Type: property.KubeVersion, Value: decode.AppendString(nil, versions)})
 	}
 	annotation := shape.Map(doc.Get("annotations")).Get(propertiesAnnotation)
-	declared, err := new(property.Reader).ReadText(propertiesAnnotation, annotation.Written())
+	declared, err := property.ReadText(propertiesAnnotation, annotation.Written())
 	if err != nil {
 		shape.Failf(doc.Get("annotations"), "%w", err)
 	}

@@ -3,48 +3,34 @@
 package fbc
 
 import (
-	"github.com/tenon-resolver/tenon/catalog/internal/manifest"
 	"github.com/tenon-resolver/tenon/catalog/internal/property"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
 	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/model"
 )
 
-// Reader reads one piece after another in the same memory. The zero Reader is
-// ready for use.
-type Reader struct {
-	parser     decode.Parser
-	properties property.Reader
-	manifests  manifest.Reader
-	decoded    []byte
-}
-
-// Documents parses a piece. A list at the top, as `jq -s` writes, stands for its
-// items. The result is valid until the next call, or the piece's release.
-func (r *Reader) Documents(piece Piece) ([]decode.Value, error) {
-	r.properties.Forget()
-	all, err := r.parser.Parse(piece.File, piece.Line, piece.Data)
-	var docs []decode.Value
-	for _, doc := range all.Items() {
-		if doc.Kind() == decode.Map {
-			docs = append(docs, doc)
-		}
-		for _, item := range doc.Items() {
-			docs = append(docs, item)
-		}
+// Documents returns the documents that a value at the top of a file stands for:
+// itself, or the items of a list such as `jq -s` writes.
+func Documents(top decode.Value) []decode.Value {
+	if top.Kind() == decode.Map {
+		return []decode.Value{top}
 	}
-	return docs, err
+	var docs []decode.Value
+	for _, item := range top.Items() {
+		docs = append(docs, item)
+	}
+	return docs
 }
 
-// Add adds a document of a piece to spec, unless its schema is unknown. A fault
+// Add adds a document of a file to spec, unless its schema is unknown. A fault
 // in a bundle that has a name and a package only makes that bundle invalid.
-func (r *Reader) Add(spec *model.Spec, t *tree.Tree, piece Piece, doc decode.Value) error {
-	shape := decode.Shape{File: piece.File}
-	source := model.Source{File: piece.File, Line: doc.Line()}
+func Add(spec *model.Spec, t *tree.Tree, file string, doc decode.Value) error {
+	shape := decode.Shape{File: file}
+	source := model.Source{File: file, Line: doc.Line()}
 	switch schema := doc.Get("schema"); {
 	case schema.Is("olm.bundle"):
 		b := model.BundleSpec{Source: source, Name: shape.Need(doc, "name"), Package: packageOf(&shape, doc)}
-		if err := r.fillBundle(&b, t, piece, doc); err != nil {
+		if err := fillBundle(&b, t, file, doc); err != nil {
 			b.Invalid = err.Error()
 		}
 		spec.Bundles = append(spec.Bundles, b)
@@ -86,8 +72,8 @@ func packageOf(shape *decode.Shape, doc decode.Value) string {
 	return shape.Need(doc, "package")
 }
 
-func (r *Reader) fillBundle(b *model.BundleSpec, t *tree.Tree, piece Piece, doc decode.Value) error {
-	shape := decode.Shape{File: piece.File}
+func fillBundle(b *model.BundleSpec, t *tree.Tree, file string, doc decode.Value) error {
+	shape := decode.Shape{File: file}
 	b.Image = shape.Text(doc.Get("image"))
 	b.Constraints = property.Constraints(&shape, doc.Get("constraints"))
 	list := shape.List(doc.Get("properties"))
@@ -96,14 +82,14 @@ func (r *Reader) fillBundle(b *model.BundleSpec, t *tree.Tree, piece Piece, doc 
 	for _, entry := range list.Items() {
 		if entry.Get("type").Is(property.BundleObject) {
 			hasObjects = true
-		} else if p := r.properties.Read(&shape, entry); p.Type != "" {
+		} else if p := property.Read(&shape, entry); p.Type != "" {
 			b.Properties = append(b.Properties, p)
 		}
 	}
 	if err := shape.Err(); err != nil || !hasObjects {
 		return err
 	}
-	return r.addObjects(b, t, piece, doc)
+	return addObjects(b, t, file, doc)
 }
 
 func entries(shape *decode.Shape, channel decode.Value) []model.EntrySpec {

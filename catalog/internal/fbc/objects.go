@@ -2,16 +2,17 @@ package fbc
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"path"
 	"slices"
 
+	"github.com/tenon-resolver/tenon/catalog/internal/manifest"
 	"github.com/tenon-resolver/tenon/catalog/internal/property"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
 	"github.com/tenon-resolver/tenon/internal/decode"
@@ -19,11 +20,11 @@ import (
 )
 
 // addObjects lists the manifests in a bundle's olm.bundle.object properties.
-func (r *Reader) addObjects(b *model.BundleSpec, t *tree.Tree, piece Piece, doc decode.Value) error {
+func addObjects(b *model.BundleSpec, t *tree.Tree, file string, doc decode.Value) error {
 	hasMetadata := slices.ContainsFunc(b.Properties, func(p model.Property) bool { return p.Type == property.CSVMetadata })
 	var resources []model.ResourceSpec
-	digest, err := r.eachObject(t, piece.File, doc, func(name string, data []byte) error {
-		objects, err := r.manifests.Read(name, data)
+	digest, err := eachObject(t, file, doc, func(name string, data []byte) error {
+		objects, err := manifest.Parse(name, data)
 		if err != nil {
 			return err
 		}
@@ -43,25 +44,23 @@ func (r *Reader) addObjects(b *model.BundleSpec, t *tree.Tree, piece Piece, doc 
 		return err
 	}
 	b.Resources, b.ManifestsDigest = resources, digest
-	b.Manifests = &stored{
-		root: t.Root(), file: piece.File, offset: piece.Offset, size: len(piece.Data), bundle: b.Name, digest: digest,
-	}
+	b.Manifests = &stored{root: t.Root(), file: file, bundle: b.Name, digest: digest}
 	return nil
 }
 
 // eachObject gives use the content of each olm.bundle.object, and returns a
 // digest of them all.
-func (r *Reader) eachObject(t *tree.Tree, file string, doc decode.Value, use func(name string, data []byte) error) ([]byte, error) {
+func eachObject(t *tree.Tree, file string, doc decode.Value, use func(name string, data []byte) error) ([]byte, error) {
 	digest := sha256.New()
 	for _, entry := range doc.Get("properties").Items() {
 		if !entry.Get("type").Is(property.BundleObject) {
 			continue
 		}
-		name, err := r.decodeObject(t, file, entry.Get("value"))
+		name, content, err := readObject(t, file, entry.Get("value"))
 		if err == nil {
-			sum := sha256.Sum256(r.decoded)
+			sum := sha256.Sum256(content)
 			digest.Write(sum[:])
-			err = use(name, r.decoded)
+			err = use(name, content)
 		}
 		if err != nil {
 			return nil, &decode.Error{File: file, Line: entry.Line(), Path: property.BundleObject, Err: err}
@@ -70,96 +69,80 @@ func (r *Reader) eachObject(t *tree.Tree, file string, doc decode.Value, use fun
 	return digest.Sum(nil), nil
 }
 
-// decodeObject puts a manifest in r.decoded, and returns the name of its file
-// if it has one of its own.
-func (r *Reader) decodeObject(t *tree.Tree, file string, value decode.Value) (name string, err error) {
+// readObject returns a manifest, and the name of its file if it has one of its own.
+func readObject(t *tree.Tree, file string, value decode.Value) (name string, content []byte, err error) {
 	if data := value.Get("data"); data.Kind() == decode.String && !data.Is("") {
-		if r.decoded, err = base64.StdEncoding.AppendDecode(r.decoded[:0], []byte(data.Text())); err != nil {
-			return "", errors.New("data is not base64")
+		if content, err = base64.StdEncoding.DecodeString(data.Text()); err != nil {
+			return "", nil, errors.New("data is not base64")
 		}
-		return "", nil
+		return "", content, nil
 	}
 	ref := value.Get("ref").Text()
 	if ref == "" {
-		return "", errors.New("it needs data or ref")
+		return "", nil, errors.New("it needs data or ref")
 	}
 	if !path.IsAbs(ref) {
 		ref = path.Join(path.Dir(file), ref)
 	}
-	r.decoded, err = t.Read(t.Find(ref), r.decoded)
-	return ref, err
+	content, err = t.Read(t.Find(ref))
+	return ref, content, err
 }
 
 // stored is where a bundle's manifests were when it was loaded.
 type stored struct {
 	root   tree.Root
 	file   string
-	offset int64 // of the piece
-	size   int
 	bundle string
 	digest []byte
 }
 
-// Read looks in the piece that had the bundle, and then, since a change to
-// another bundle may have moved it, in the whole file.
+// errFound stops the reading of a file at the bundle that was looked for.
+var errFound = errors.New("found")
+
+// Read searches the file for the bundle, with its manifests as they were loaded.
 func (s *stored) Read(ctx context.Context) ([]json.RawMessage, error) {
+	changed := fmt.Errorf("%s: %w", s.file, model.ErrSourceChanged)
 	t, err := s.root.Open()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.file, model.ErrSourceChanged)
+		return nil, changed
 	}
 	defer t.Close()
-	file, err := t.Open(t.Find(s.file))
+	f := t.Find(s.file)
+	content, err := t.Open(f)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", model.ErrSourceChanged, err)
 	}
-	defer file.Close()
+	defer content.Close()
 
-	var manifests []json.RawMessage
-	var found bool
-	if at, ok := file.(io.ReaderAt); ok {
-		data := make([]byte, s.size)
-		n, _ := at.ReadAt(data, s.offset)
-		manifests, found, err = s.find(t, Piece{File: s.file, Line: 1, Data: data[:n]})
-	}
-	if !found {
-		unreadable := Split(s.file, file, func(piece Piece) bool {
-			defer piece.Release()
-			manifests, found, err = s.find(t, piece)
-			return !found && ctx.Err() == nil
-		})
-		if unreadable != nil {
-			return nil, fmt.Errorf("%w: %w", model.ErrSourceChanged, unreadable)
+	manifests, err := decode.Collect(t.Documents(f, content), func(manifests *[]json.RawMessage, top decode.Value) error {
+		for _, doc := range Documents(top) {
+			if *manifests = s.manifestsOf(t, doc); *manifests != nil {
+				return errFound
+			}
 		}
+		return ctx.Err()
+	})
+	if !errors.Is(err, errFound) {
+		return nil, cmp.Or(ctx.Err(), changed)
 	}
-	switch {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case !found:
-		return nil, fmt.Errorf("%s: %w", s.file, model.ErrSourceChanged)
-	}
-	return manifests, err
+	return manifests, nil
 }
 
-// find returns the manifests if the piece has them as they were loaded.
-func (s *stored) find(t *tree.Tree, piece Piece) (manifests []json.RawMessage, found bool, fault error) {
-	var r Reader
-	docs, _ := r.Documents(piece) // what cannot be parsed is not what was loaded
-	for _, doc := range docs {
-		if !doc.Get("name").Is(s.bundle) {
-			continue
-		}
-		manifests, fault = nil, nil
-		digest, _ := r.eachObject(t, s.file, doc, func(name string, data []byte) error {
-			objects, err := r.manifests.Read(name, data)
-			for _, o := range objects {
-				manifests = append(manifests, o.JSON())
-			}
-			fault = errors.Join(fault, err)
-			return nil
-		})
-		if bytes.Equal(digest, s.digest) {
-			return manifests, true, fault
-		}
+// manifestsOf returns nil unless doc is the bundle, with the manifests that were loaded.
+func (s *stored) manifestsOf(t *tree.Tree, doc decode.Value) []json.RawMessage {
+	if !doc.Get("name").Is(s.bundle) {
+		return nil
 	}
-	return nil, false, nil
+	manifests := []json.RawMessage{}
+	digest, err := eachObject(t, s.file, doc, func(name string, data []byte) error {
+		objects, err := manifest.Parse(name, data)
+		for _, o := range objects {
+			manifests = append(manifests, o.JSON())
+		}
+		return err
+	})
+	if err != nil || !bytes.Equal(digest, s.digest) {
+		return nil
+	}
+	return manifests
 }

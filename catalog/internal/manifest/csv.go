@@ -3,77 +3,77 @@ package manifest
 import (
 	"encoding/json"
 
-	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/tenon-resolver/tenon/catalog/internal/property"
 	"github.com/tenon-resolver/tenon/internal/decode"
 )
 
-// CSV reads what a plan needs of a ClusterServiceVersion but its version, which
-// the type cannot hold unless it is valid. It goes field by field, so that a
-// fault has a line and one elsewhere, say in a descriptor, does no harm.
-func (o Object) CSV(shape *decode.Shape) *v1alpha1.ClusterServiceVersion {
+// CSV is what a ClusterServiceVersion says of its edges and its APIs.
+type CSV struct {
+	Replaces  string
+	Skips     []string
+	SkipRange string
+
+	OwnedCRDs, RequiredCRDs         []CRDReference
+	OwnedServices, RequiredServices []GVK
+}
+
+// CRDReference names one version of a CustomResourceDefinition.
+type CRDReference struct {
+	Name          string // PLURAL.GROUP
+	Version, Kind string
+}
+
+// GVK names an API by its group, version and kind.
+type GVK struct {
+	Group   string `json:"group"`
+	Version string `json:"version"`
+	Kind    string `json:"kind"`
+}
+
+// CSV reads a ClusterServiceVersion. It goes field by field, so that a fault has
+// a line, and one in a field that no plan needs does no harm.
+func (o Object) CSV(shape *decode.Shape) CSV {
 	spec := shape.Map(o.Value.Get("spec"))
 	crds, services := shape.Map(spec.Get("customresourcedefinitions")), shape.Map(spec.Get("apiservicedefinitions"))
-	csv := &v1alpha1.ClusterServiceVersion{Spec: o.clusterNeeds(shape)}
-	csv.Name = o.Resource.Name
-	csv.Spec.Replaces = shape.Text(spec.Get("replaces"))
-	csv.Spec.Skips = shape.Texts(spec.Get("skips"))
-	csv.Spec.CustomResourceDefinitions.Owned = crdDescriptions(shape, crds.Get("owned"))
-	csv.Spec.CustomResourceDefinitions.Required = crdDescriptions(shape, crds.Get("required"))
-	csv.Spec.APIServiceDefinitions.Owned = serviceDescriptions(shape, services.Get("owned"))
-	csv.Spec.APIServiceDefinitions.Required = serviceDescriptions(shape, services.Get("required"))
-	csv.Annotations = map[string]string{}
-	for _, key := range []string{v1alpha1.SkipRangeAnnotationKey, PropertiesAnnotation} {
-		csv.Annotations[key] = o.Value.Get("metadata").Get("annotations").Get(key).Written()
+	return CSV{
+		Replaces:         shape.Text(spec.Get("replaces")),
+		Skips:            shape.Texts(spec.Get("skips")),
+		SkipRange:        o.Annotations().Get("olm.skipRange").Written(),
+		OwnedCRDs:        crdReferences(shape, crds.Get("owned")),
+		RequiredCRDs:     crdReferences(shape, crds.Get("required")),
+		OwnedServices:    gvks(shape, services.Get("owned")),
+		RequiredServices: gvks(shape, services.Get("required")),
 	}
-	return csv
 }
 
-// PropertiesAnnotation holds more properties of a CSV's bundle, as a list.
-const PropertiesAnnotation = "olm.properties"
+// Annotations returns o's metadata.annotations.
+func (o Object) Annotations() decode.Value { return o.Value.Get("metadata").Get("annotations") }
 
-func crdDescriptions(shape *decode.Shape, list decode.Value) []v1alpha1.CRDDescription {
-	var all []v1alpha1.CRDDescription
+func crdReferences(shape *decode.Shape, list decode.Value) []CRDReference {
+	var all []CRDReference
 	for _, item := range shape.List(list).Items() {
 		name, version, kind := shape.Text(shape.Map(item).Get("name")), shape.Text(item.Get("version")), shape.Text(item.Get("kind"))
-		all = append(all, v1alpha1.CRDDescription{Name: name, Version: version, Kind: kind})
+		all = append(all, CRDReference{Name: name, Version: version, Kind: kind})
 	}
 	return all
 }
 
-func serviceDescriptions(shape *decode.Shape, list decode.Value) []v1alpha1.APIServiceDescription {
-	var all []v1alpha1.APIServiceDescription
-	for _, api := range apis(shape, list) {
-		all = append(all, v1alpha1.APIServiceDescription{Group: api.Group, Version: api.Version, Kind: api.Kind})
-	}
-	return all
-}
-
-func apis(shape *decode.Shape, list decode.Value) []metav1.GroupVersionKind {
-	var all []metav1.GroupVersionKind
+func gvks(shape *decode.Shape, list decode.Value) []GVK {
+	var all []GVK
 	for _, item := range shape.List(list).Items() {
 		group, version, kind := shape.Text(shape.Map(item).Get("group")), shape.Text(item.Get("version")), shape.Text(item.Get("kind"))
-		all = append(all, metav1.GroupVersionKind{Group: group, Version: version, Kind: kind})
+		all = append(all, GVK{Group: group, Version: version, Kind: kind})
 	}
 	return all
-}
-
-func (o Object) clusterNeeds(shape *decode.Shape) v1alpha1.ClusterServiceVersionSpec {
-	spec := o.Value.Get("spec")
-	return v1alpha1.ClusterServiceVersionSpec{
-		MinKubeVersion: shape.Text(spec.Get("minKubeVersion")),
-		NativeAPIs:     apis(shape, spec.Get("nativeAPIs")),
-	}
 }
 
 // ClusterNeeds returns the part of olm.csv.metadata that says what a
 // ClusterServiceVersion needs of a cluster.
 func (o Object) ClusterNeeds(shape *decode.Shape) property.Object {
-	spec := o.clusterNeeds(shape)
-	needs := property.Object{}.WithText("minKubeVersion", spec.MinKubeVersion)
-	if list, err := json.Marshal(spec.NativeAPIs); err == nil && len(spec.NativeAPIs) > 0 {
+	spec := o.Value.Get("spec")
+	needs := property.Object{}.WithText("minKubeVersion", shape.Text(spec.Get("minKubeVersion")))
+	native := gvks(shape, spec.Get("nativeAPIs"))
+	if list, err := json.Marshal(native); err == nil && len(native) > 0 {
 		needs = needs.With("nativeAPIs", list)
 	}
 	return needs

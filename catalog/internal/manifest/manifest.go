@@ -44,8 +44,7 @@ var usualVersions = map[string]string{
 
 // Object is one manifest.
 type Object struct {
-	Resource model.ResourceSpec
-	// Value is valid until its Reader is used again, or the data changes.
+	Resource   model.ResourceSpec
 	Value      decode.Value
 	apiVersion string
 }
@@ -89,24 +88,19 @@ func (o Object) JSON() json.RawMessage {
 	if o.Value.Get("apiVersion").Is(o.apiVersion) {
 		return o.Value.KubernetesJSON()
 	}
-	mended := property.Object{}.WithText("apiVersion", o.apiVersion)
+	fixed := property.Object{}.WithText("apiVersion", o.apiVersion)
 	for key, value := range o.Value.Fields() {
 		if key != "apiVersion" {
-			mended = mended.With(key, value.KubernetesJSON())
+			fixed = fixed.With(key, value.KubernetesJSON())
 		}
 	}
-	return mended.JSON()
+	return fixed.JSON()
 }
 
-// Reader reads one file of manifests after another in the same memory.
-type Reader struct {
-	parser decode.Parser
-}
-
-// Read returns the objects in a file. Documents that are not Kubernetes
+// Parse returns the objects in a file. Documents that are not Kubernetes
 // objects are left out, and a List stands for its items.
-func (r *Reader) Read(name string, data []byte) ([]Object, error) {
-	docs, err := r.parser.Parse(name, 1, data)
+func Parse(name string, data []byte) ([]Object, error) {
+	docs, err := decode.Parse(name, data)
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@
 package property
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 
@@ -38,78 +37,39 @@ func isConstraint(typ string) bool {
 	return false
 }
 
-// Reader reads properties. Those that repeat, as most do from one version of a
-// package to the next, share their memory. The zero Reader is ready for use.
-type Reader struct {
-	scratch []byte
-	seen    map[string]model.Property // by value
-}
-
-// longestShared keeps large values, which seldom repeat, from being held twice.
-const longestShared = 512
-
-// Forget lets go of the properties read so far.
-func (r *Reader) Forget() { clear(r.seen) }
-
 // Read reads one entry of a properties list. A constraint with an intent, a
 // message or a condition becomes a tenon.constraint, which has room for them.
-func (r *Reader) Read(shape *decode.Shape, entry decode.Value) model.Property {
+func Read(shape *decode.Shape, entry decode.Value) model.Property {
 	typ, value := entry.Get("type"), entry.Get("value")
 	if typ.Kind() != decode.String || typ.Is("") {
 		return model.Property{Type: shape.Need(entry, "type"), Value: value.JSON()}
 	}
-	name := typeName(typ)
-	switch {
-	case entry.Len() <= 2 && value != nil || !Qualified(entry):
-		r.scratch = value.AppendTyped(r.scratch[:0], name)
-	case isConstraint(name):
-		name, r.scratch = Constraint, entry.AppendConstraint(r.scratch[:0])
-	case name == Constraint && value.Kind() == decode.Map:
-		r.scratch = append(r.scratch[:0], ObjectOf(value.AppendConstraint(nil)).WithQualifiers(entry, value).JSON()...)
-	default:
-		r.scratch = value.AppendTyped(r.scratch[:0], name)
-	}
+	name := typ.Text()
 	if name == Config {
 		if err := value.Get("defaults").CheckValues(""); err != nil {
 			shape.Failf(entry, "the defaults of %s: %w", Config, err)
 		}
 	}
-	if len(r.scratch) > longestShared {
-		return model.Property{Type: name, Value: bytes.Clone(r.scratch)}
+	switch {
+	case isConstraint(name) && Qualified(entry):
+		return model.Property{Type: Constraint, Value: entry.AppendConstraint(nil)}
+	case name == Constraint && value.Kind() == decode.Map && Qualified(entry):
+		return ObjectOf(value.AppendConstraint(nil)).WithQualifiers(entry, value).As(Constraint)
 	}
-	p, ok := r.seen[string(r.scratch)]
-	if !ok {
-		if r.seen == nil {
-			r.seen = map[string]model.Property{}
-		}
-		p.Value = slices.Clip(bytes.Clone(r.scratch))
-		r.seen[string(r.scratch)] = p
-	}
-	p.Type = name
-	return p
-}
-
-// typeName returns typ's text, with no copy of the commonest.
-func typeName(typ decode.Value) string {
-	for _, name := range [...]string{GVK, Package, CSVMetadata} {
-		if typ.Is(name) {
-			return name
-		}
-	}
-	return typ.Text()
+	return model.Property{Type: name, Value: value.AppendTyped(nil, name)}
 }
 
 // ReadAll reads a properties list.
-func (r *Reader) ReadAll(shape *decode.Shape, list decode.Value) []model.Property {
+func ReadAll(shape *decode.Shape, list decode.Value) []model.Property {
 	var all []model.Property
 	for _, entry := range shape.List(list).Items() {
-		all = append(all, r.Read(shape, entry))
+		all = append(all, Read(shape, entry))
 	}
 	return all
 }
 
 // ReadText reads a properties list that an annotation holds as JSON or YAML.
-func (r *Reader) ReadText(annotation, content string) ([]model.Property, error) {
+func ReadText(annotation, content string) ([]model.Property, error) {
 	docs, err := decode.Parse(annotation, []byte(content))
 	if err != nil {
 		return nil, err
@@ -117,7 +77,7 @@ func (r *Reader) ReadText(annotation, content string) ([]model.Property, error) 
 	shape := decode.Shape{File: annotation}
 	var all []model.Property
 	for _, list := range docs.Items() {
-		all = append(all, r.ReadAll(&shape, list)...)
+		all = append(all, ReadAll(&shape, list)...)
 	}
 	return all, shape.Err()
 }
@@ -155,10 +115,14 @@ func Unique(all []model.Property) []model.Property {
 	})
 }
 
+// longestSorted bounds the properties that count as equal whatever the order of
+// their keys. The digests of catalogs depend on it.
+const longestSorted = 512
+
 // sortedKeys returns value with its own keys in order, if it is a small object.
 func sortedKeys(value json.RawMessage) string {
 	var fields map[string]json.RawMessage
-	if len(value) <= longestShared && json.Unmarshal(value, &fields) == nil {
+	if len(value) <= longestSorted && json.Unmarshal(value, &fields) == nil {
 		if sorted, err := json.Marshal(fields); err == nil {
 			return string(sorted)
 		}

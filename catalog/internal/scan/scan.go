@@ -6,12 +6,9 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"regexp"
 	"runtime"
-	"slices"
-	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -21,6 +18,7 @@ import (
 	"github.com/tenon-resolver/tenon/catalog/internal/chart"
 	"github.com/tenon-resolver/tenon/catalog/internal/fbc"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
+	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/panics"
 	"github.com/tenon-resolver/tenon/internal/progress"
@@ -29,175 +27,120 @@ import (
 // maxWorkers bounds the memory that a load takes on a machine with many cores.
 const maxWorkers = 8
 
-// part is what a unit, or a piece of one, gave.
-type part struct {
+// result is what one unit gave.
+type result struct {
 	spec   model.Spec
 	bundle *bundledir.Bundle
 	err    error
 }
 
-// readers are the memory that one goroutine parses in.
-type readers struct {
-	fbc     fbc.Reader
+type scanner struct {
+	tree    *tree.Tree
 	bundles bundledir.Reader
 }
 
-type scanner struct {
-	ctx     context.Context
-	tree    *tree.Tree
-	group   errgroup.Group
-	readers sync.Pool
-	// failed is the lowest unit known to have failed. Those before it are still
-	// read, so that the error does not depend on timing.
-	failed atomic.Int64
-}
-
-// Read reads all that a listing has, and reports its progress as what.
+// Read reads all that a listing has, and reports its progress as what. Of
+// several faults it returns that of the first unit, whatever the timing.
 func Read(ctx context.Context, what string, t *tree.Tree, listing *tree.Listing) (*model.Spec, error) {
 	units, findings := find(t, listing)
-	s := scanner{ctx: ctx, tree: t}
-	s.readers.New = func() any { return new(readers) }
-	s.failed.Store(int64(len(units)))
-	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
-	s.group.SetLimit(workers)
-
+	s := scanner{tree: t}
 	report := progress.From(ctx)
-	parts := make([][]*part, len(units))
-	var next, done atomic.Int64
-	for range min(workers, len(units)) {
-		s.group.Go(func() error {
-			for i := next.Add(1) - 1; i < int64(len(units)) && s.wants(i); i = next.Add(1) - 1 {
-				parts[i] = s.read(i, units[i])
-				report(what, int(done.Add(1)), len(units))
-			}
-			return nil
+	results := make([]result, len(units))
+
+	// Units start in order and run to their end, so all before a failed one are read.
+	group, unfailed := errgroup.WithContext(ctx)
+	group.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
+	var done atomic.Int64
+	for i := 0; i < len(units) && unfailed.Err() == nil; i++ {
+		group.Go(func() error {
+			r := &results[i]
+			r.err = panics.AsError(func() error { return s.read(ctx, units[i], r) })()
+			report(what, int(done.Add(1)), len(units))
+			return r.err
 		})
 	}
-	if err := errors.Join(s.group.Wait(), ctx.Err()); err != nil {
+	_ = group.Wait() // join finds the first fault in order
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	return join(slices.Concat(parts...), findings)
+	return join(results, findings)
 }
 
-func (s *scanner) wants(unit int64) bool { return unit <= s.failed.Load() && s.ctx.Err() == nil }
-
-// run fills a part of a unit.
-func (s *scanner) run(unit int64, p *part, fill func(*readers) error) {
-	r := s.readers.Get().(*readers)
-	defer s.readers.Put(r)
-	if p.err = panics.AsError(func() error { return fill(r) })(); p.err == nil {
-		return
+func (s *scanner) read(ctx context.Context, u unit, r *result) (err error) {
+	switch u.kind {
+	case chartFolder:
+		return chart.AddFolder(&r.spec, s.tree, u.dir)
+	case bundleFolder:
+		r.bundle, err = s.bundles.Read(ctx, s.tree, u.dir, u.settings)
+		return err
 	}
-	for was := s.failed.Load(); unit < was && !s.failed.CompareAndSwap(was, unit); {
-		was = s.failed.Load()
+	r.spec, err = s.readFile(ctx, u)
+	if err != nil && u.stray && (u.kind == archive || !s.looksLikeCatalog(u.file)) {
+		r.spec = model.Spec{Findings: []model.Finding{ignored(u.file.Path, err)}}
+		return nil
 	}
+	return err
 }
 
-// read returns the parts of a unit, some of which may still be being filled.
-func (s *scanner) read(i int64, u unit) (parts []*part) {
-	last := new(part)
-	s.run(i, last, func(r *readers) (err error) {
-		switch u.kind {
-		case chartFolder:
-			err = chart.AddFolder(&last.spec, s.tree, u.dir)
-		case bundleFolder:
-			last.bundle, err = r.bundles.Read(s.ctx, s.tree, u.dir, u.settings)
-		default:
-			err = s.tree.Stream(u.file, func(content io.Reader) (err error) {
-				parts, err = s.readFile(i, u, content, &last.spec)
-				return err
-			})
+// readFile reads a chart archive, or a stream of documents.
+func (s *scanner) readFile(ctx context.Context, u unit) (spec model.Spec, err error) {
+	err = s.tree.Stream(u.file, func(r io.Reader) (err error) {
+		content := bufio.NewReaderSize(r, 32<<10)
+		if head, _ := content.Peek(2); u.kind == archive || u.kind == eitherFile && chart.IsArchive(head) {
+			return chart.AddArchive(ctx, &spec, u.file.Path, content)
 		}
-		if err != nil && u.stray && len(parts) == 0 {
-			last.spec.Findings = append(last.spec.Findings, ignored(u.file.Path, err))
-			return nil
-		}
+		spec, err = decode.Collect(s.tree.Documents(u.file, content), func(spec *model.Spec, top decode.Value) error {
+			for _, doc := range fbc.Documents(top) {
+				if err := s.add(spec, u.file.Path, doc); err != nil {
+					return err
+				}
+			}
+			return ctx.Err()
+		})
 		return err
 	})
-	return append(parts, last)
+	return spec, err
 }
 
-// errStopped is never reported: the fault that stopped a file comes before it.
-var errStopped = errors.New("stopped")
-
-// readFile adds an archive to spec, or returns a part for each piece of a file
-// of documents. It gives pieces to idle cores, if there are any.
-func (s *scanner) readFile(i int64, u unit, content io.Reader, spec *model.Spec) (parts []*part, err error) {
-	if u.kind == eitherFile {
-		buffered := bufio.NewReader(content)
-		if head, _ := buffered.Peek(2); chart.IsArchive(head) {
-			u.kind = archive
-		}
-		content = buffered
+func (s *scanner) add(spec *model.Spec, file string, doc decode.Value) error {
+	if doc.Get("schema") != nil {
+		return fbc.Add(spec, s.tree, file, doc)
 	}
-	if u.kind == archive {
-		return nil, chart.AddArchive(s.ctx, spec, u.file.Path, content)
-	}
-	wanted := true
-	err = fbc.Split(u.file.Path, content, func(piece fbc.Piece) bool {
-		p := new(part)
-		parts = append(parts, p)
-		parse := func() error {
-			defer piece.Release()
-			s.run(i, p, func(r *readers) error { return s.readPiece(&p.spec, &r.fbc, piece, u.stray) })
-			return nil
-		}
-		if !s.group.TryGo(parse) {
-			_ = parse()
-		}
-		wanted = s.wants(i + 1)
-		return wanted
-	})
-	if !wanted {
-		return parts, errStopped
-	}
-	return parts, err
+	return addon.Add(spec, file, doc)
 }
 
 // catalogWords are in any file that was meant to be part of a catalog.
 var catalogWords = regexp.MustCompile(`schema\W+(olm|tenon)\.|` + addon.Kind)
 
-func (s *scanner) readPiece(spec *model.Spec, r *fbc.Reader, piece fbc.Piece, stray bool) error {
-	docs, err := r.Documents(piece)
+// looksLikeCatalog reports whether a file that cannot be parsed has catalogWords.
+func (s *scanner) looksLikeCatalog(f tree.File) bool {
+	file, err := s.tree.Open(f)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	data, _ := io.ReadAll(io.LimitReader(file, decode.MaxDocument))
 	// Without its zero bytes, UTF-16 can be searched too.
-	if err != nil && stray && !catalogWords.Match(bytes.ReplaceAll(piece.Data, []byte{0}, nil)) {
-		spec.Findings = append(spec.Findings, ignored(piece.File, err))
-		return nil
-	}
-	for _, doc := range docs {
-		if doc.Get("schema") != nil {
-			err = r.Add(spec, s.tree, piece, doc)
-		} else {
-			err = addon.Add(spec, piece.File, doc)
-		}
-		if err != nil {
-			break
-		}
-	}
-	return err
+	return catalogWords.Match(bytes.ReplaceAll(data, []byte{0}, nil))
 }
 
-// join returns the first fault of parts, or else all that they have.
-func join(parts []*part, findings []model.Finding) (*model.Spec, error) {
-	count := 0
-	for _, p := range parts {
-		if p.err != nil {
-			return nil, p.err
-		}
-		count += len(p.spec.Bundles)
-	}
-	all := &model.Spec{Findings: findings, Bundles: make([]model.BundleSpec, 0, count)}
+// join returns the first fault of results, or else all that they have.
+func join(results []result, findings []model.Finding) (*model.Spec, error) {
+	all := &model.Spec{Findings: findings}
 	var directories []*bundledir.Bundle
-	for _, p := range parts {
-		all.Packages = append(all.Packages, p.spec.Packages...)
-		all.Channels = append(all.Channels, p.spec.Channels...)
-		all.Bundles = append(all.Bundles, p.spec.Bundles...)
-		all.Deprecations = append(all.Deprecations, p.spec.Deprecations...)
-		all.ConstraintTypes = append(all.ConstraintTypes, p.spec.ConstraintTypes...)
-		all.Schemas = append(all.Schemas, p.spec.Schemas...)
-		all.Findings = append(all.Findings, p.spec.Findings...)
-		if p.bundle != nil {
-			directories = append(directories, p.bundle)
+	for _, r := range results {
+		if r.err != nil {
+			return nil, r.err
+		}
+		all.Packages = append(all.Packages, r.spec.Packages...)
+		all.Channels = append(all.Channels, r.spec.Channels...)
+		all.Bundles = append(all.Bundles, r.spec.Bundles...)
+		all.Deprecations = append(all.Deprecations, r.spec.Deprecations...)
+		all.ConstraintTypes = append(all.ConstraintTypes, r.spec.ConstraintTypes...)
+		all.Schemas = append(all.Schemas, r.spec.Schemas...)
+		all.Findings = append(all.Findings, r.spec.Findings...)
+		if r.bundle != nil {
+			directories = append(directories, r.bundle)
 		}
 	}
 	bundledir.AddPackages(all, directories)

@@ -34,7 +34,7 @@ func TestOnlyAnOldStampIsTrusted(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, err := tree.Read(listing.Top.Files[0], nil); err != nil {
+		if _, err := tree.Read(listing.Top.Files[0]); err != nil {
 			t.Fatal(err)
 		}
 		file.Data = []byte("a: 2")

@@ -3,7 +3,6 @@ package tree
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"hash/maphash"
 	"io"
 	"io/fs"
@@ -15,11 +14,8 @@ import (
 	"github.com/tenon-resolver/tenon/internal/decode"
 )
 
-// MaxWhole bounds a file or a document that is held in memory whole.
-const MaxWhole = 64 << 20
-
-// ErrTooLarge is the error for what passes MaxWhole.
-var ErrTooLarge = fmt.Errorf("its size is %w of %d MiB", decode.ErrLimit, MaxWhole>>20)
+// maxWhole bounds a file that is held in memory whole.
+const maxWhole = decode.MaxDocument
 
 var errIrregular = errors.New("it is not a regular file")
 
@@ -89,6 +85,11 @@ func (t *Tree) Open(f File) (fs.File, error) {
 	return file, err
 }
 
+// Documents returns f for decode to read, given its content from Open or Stream.
+func (t *Tree) Documents(f File, content io.Reader) decode.File {
+	return decode.File{Name: f.Path, Content: content, Reopen: func() (io.ReadCloser, error) { return t.Open(f) }}
+}
+
 func (t *Tree) open(f File) (fs.File, fs.FileInfo, error) {
 	if f.err != nil {
 		return nil, nil, &decode.Error{File: f.Path, Err: f.err}
@@ -135,7 +136,7 @@ func (t *Tree) stream(f File, read func(io.Reader) error) (reading, error) {
 	err = read(content)
 	got := reading{stamp: stampOf(info)}
 	got.settled = got.stamp.settledAt(now)
-	if info.Size() > MaxWhole && err != nil {
+	if info.Size() > maxWhole && err != nil {
 		got.partial = true // refusing it must not cost reading it
 		return got, err
 	}
@@ -160,17 +161,16 @@ func (r namedReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// Read returns the content of f, in the memory of buf if it fits there, and
-// records it for the Snapshot.
-func (t *Tree) Read(f File, buf []byte) ([]byte, error) {
-	data := bytes.NewBuffer(buf[:0])
+// Read returns the content of f, and records it for the Snapshot.
+func (t *Tree) Read(f File) ([]byte, error) {
+	var data bytes.Buffer
 	err := t.Stream(f, func(r io.Reader) (err error) {
-		if f.Size <= MaxWhole {
+		if f.Size <= maxWhole {
 			data.Grow(int(f.Size) + bytes.MinRead)
-			_, err = data.ReadFrom(io.LimitReader(r, MaxWhole+1))
+			_, err = data.ReadFrom(io.LimitReader(r, maxWhole+1))
 		}
-		if f.Size > MaxWhole || data.Len() > MaxWhole {
-			return &decode.Error{File: f.Path, Err: ErrTooLarge}
+		if f.Size > maxWhole || data.Len() > maxWhole {
+			return &decode.Error{File: f.Path, Err: decode.ErrTooLarge}
 		}
 		return err
 	})

@@ -181,7 +181,7 @@ func (r ignoreRules) exclude(name string, isDir bool) bool {
 func (w *walker) addRules(rules ignoreRules, dir *Dir) (ignoreRules, error) {
 	f := w.tree.Find(path.Join(dir.Real, ignoreFile))
 	f.Path = path.Join(dir.Path, ignoreFile)
-	data, err := w.tree.Read(f, nil)
+	data, err := w.tree.Read(f)
 	if err != nil {
 		return rules, err
 	}

@@ -1,0 +1,61 @@
+package decode
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+
+	"github.com/tidwall/jsonc"
+)
+
+// commentBlanker turns the comments and trailing commas of a JSON stream into
+// spaces. The library works on a slice, so it is given some lines at a time: no
+// JSON string spans two lines.
+type commentBlanker struct {
+	text    *bufio.Reader
+	atLeast int          // bytes to give the library at a time
+	pending bytes.Buffer // read, and not yet blanked
+	ready   bytes.Reader
+	err     error
+}
+
+func withoutComments(text io.Reader) *commentBlanker {
+	return &commentBlanker{text: bufio.NewReader(text), atLeast: 16 << 10}
+}
+
+func (b *commentBlanker) Read(p []byte) (int, error) {
+	for b.ready.Len() == 0 {
+		if b.err != nil {
+			return 0, b.err
+		}
+		b.blankMore()
+	}
+	return b.ready.Read(p)
+}
+
+func (b *commentBlanker) blankMore() {
+	// Doubling what is pending keeps a long comment from taking quadratic time.
+	if _, b.err = io.CopyN(&b.pending, b.text, int64(max(b.atLeast, b.pending.Len()))); b.err == nil {
+		var restOfLine []byte
+		restOfLine, b.err = b.text.ReadBytes('\n')
+		b.pending.Write(restOfLine)
+	}
+	endLinesAtCR(b.pending.Bytes())
+	blanked := jsonc.ToJSON(b.pending.Bytes()) // each byte keeps its offset
+	if b.err == nil {
+		// What a last comma or an open comment means depends on the next lines.
+		blanked = bytes.TrimRight(blanked, ",/* \t\r\n")
+	}
+	b.pending.Next(len(blanked))
+	b.ready.Reset(blanked)
+}
+
+// endLinesAtCR turns each lone "\r" into "\n", where the library ends a comment.
+func endLinesAtCR(text []byte) {
+	for at := bytes.IndexByte(text, '\r'); at >= 0; at = bytes.IndexByte(text, '\r') {
+		if !bytes.HasPrefix(text[at+1:], newline) {
+			text[at] = '\n'
+		}
+		text = text[at+1:]
+	}
+}
