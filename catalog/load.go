@@ -8,7 +8,8 @@ import (
 
 	"github.com/tenon-resolver/tenon/catalog/internal/scan"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
-	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/build"
+	"github.com/tenon-resolver/tenon/internal/constraint"
 	"github.com/tenon-resolver/tenon/internal/panics"
 )
 
@@ -39,7 +40,7 @@ func load(ctx context.Context, name string, root tree.Root) (*Catalog, *tree.Sna
 		current, _ = snapshot.Current(ctx)
 		return nil
 	}))
-	c, err := model.Build(name, spec)
+	c, err := build.Catalog(name, spec, constraint.Builtin())
 	switch panicked := check.Wait(); {
 	case panicked != nil:
 		return nil, nil, panicked

@@ -12,6 +12,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/tenon-resolver/tenon/catalog"
+	"github.com/tenon-resolver/tenon/internal/build"
+	"github.com/tenon-resolver/tenon/internal/constraint"
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
@@ -24,27 +26,27 @@ func (m lookupManifests) Read(context.Context) ([]json.RawMessage, error) {
 }
 
 func lookupResolver(t *testing.T) *Resolver {
-	held := func(pkg, version string, err error) model.BundleSpec {
-		return model.BundleSpec{
+	held := func(pkg, version string, err error) build.BundleSpec {
+		return build.BundleSpec{
 			Name: pkg + ".v" + version, Package: pkg, Version: version, Loose: pkg != "kiln", Manifests: lookupManifests{err},
-			Resources: []model.ResourceSpec{{API: "v1/Service", Name: "web", Namespace: "east"}, {API: "apiextensions.k8s.io/v1/CustomResourceDefinition", Name: "ovens"}},
+			Resources: []build.ResourceSpec{{API: "v1/Service", Name: "web", Namespace: "east"}, {API: "apiextensions.k8s.io/v1/CustomResourceDefinition", Name: "ovens"}},
 		}
 	}
 	var catalogs []*catalog.Catalog
-	for i, spec := range []*model.Spec{{
-		Packages: []model.PackageSpec{{Name: "kiln", DefaultChannel: "stable"}},
-		Channels: []model.ChannelSpec{
-			{Package: "kiln", Name: "old", Entries: []model.EntrySpec{{Name: "kiln.v1.0.0"}}},
-			{Package: "kiln", Name: "stable", Entries: []model.EntrySpec{{Name: "kiln.v1.0.0"}, {Name: "kiln.v2.0.0", Replaces: "kiln.v1.0.0"}}},
+	for i, spec := range []*build.Spec{{
+		Packages: []build.PackageSpec{{Name: "kiln", DefaultChannel: "stable"}},
+		Channels: []build.ChannelSpec{
+			{Package: "kiln", Name: "old", Entries: []build.EntrySpec{{Name: "kiln.v1.0.0"}}},
+			{Package: "kiln", Name: "stable", Entries: []build.EntrySpec{{Name: "kiln.v1.0.0"}, {Name: "kiln.v2.0.0", Replaces: "kiln.v1.0.0"}}},
 		},
-		Bundles: []model.BundleSpec{{Name: "kiln.v1.0.0", Package: "kiln", Version: "1.0.0", Image: "example.com/kiln"}, held("kiln", "2.0.0", nil)},
+		Bundles: []build.BundleSpec{{Name: "kiln.v1.0.0", Package: "kiln", Version: "1.0.0", Image: "example.com/kiln"}, held("kiln", "2.0.0", nil)},
 	}, {
-		Bundles: []model.BundleSpec{
+		Bundles: []build.BundleSpec{
 			{Name: "kiln", Package: "kiln", Loose: true},
 			held("moved", "1.0.0", fmt.Errorf("a.yaml: %w", model.ErrSourceChanged)), held("torn", "1.0.0", errors.New("disk failure")),
 		},
 	}} {
-		c, err := model.Build([]string{"main", "extra"}[i], spec)
+		c, err := build.Catalog([]string{"main", "extra"}[i], spec, constraint.Builtin())
 		if err != nil {
 			t.Fatal(err)
 		}

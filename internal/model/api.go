@@ -43,3 +43,9 @@ func (a API) Covers(other API) bool {
 	otherGroup, _, otherKind := other.Split()
 	return group == otherGroup && kind == otherKind
 }
+
+// WithAnyVersion returns the API that covers every version of a.
+func (a API) WithAnyVersion() API {
+	group, _, kind := a.Split()
+	return NewAPI(group, AnyVersion, kind)
+}

@@ -22,7 +22,7 @@ type Bundle struct {
 	Provides    []API // sorted, each once
 	Labels      []string
 	Constraints []*Constraint // in declared order: properties, constraints, derived
-	// Properties and RawConstraints are what NewBundle needs to make it again.
+	// Properties and RawConstraints are the facts that Proto returns, in canonical JSON.
 	Properties     []Property
 	RawConstraints []json.RawMessage
 
@@ -38,17 +38,6 @@ type Bundle struct {
 	Suspicious  []string // a message for each property that is nearly a constraint
 }
 
-// NewBundle interprets a bundle that is in no catalog, with the constraint types
-// of home, which may be nil.
-func NewBundle(spec *BundleSpec, home *Catalog) *Bundle {
-	r := bundleReader{interpreter: &interpreter{}, home: home}
-	if home != nil {
-		r.types = home.types
-	}
-	b, _ := r.read(spec)
-	return b
-}
-
 // HasAPI reports whether b provides an API that api covers.
 func (b *Bundle) HasAPI(api API) bool {
 	if _, found := slices.BinarySearch(b.Provides, api); found {
@@ -57,18 +46,23 @@ func (b *Bundle) HasAPI(api API) bool {
 	return strings.Contains(string(api), AnyVersion) && slices.ContainsFunc(b.Provides, api.Covers)
 }
 
-// newestFirst orders bundles by falling version, and then by name.
-func newestFirst(a, b *Bundle) int {
-	if order := b.Version.compare(&a.Version); order != 0 {
-		return order
-	}
-	return strings.Compare(a.Name, b.Name)
-}
-
 // Label names b for people: "kiln 1.0.0", or "kiln" if it has no version.
 func (b *Bundle) Label() string {
 	if b.Version.IsZero() {
 		return b.Package
 	}
-	return b.Package + " " + b.Version.text
+	return b.Package + " " + b.Version.String()
 }
+
+// Property is a typed fact, with its value as JSON. A number keeps its digits.
+type Property struct {
+	Type  string
+	Value json.RawMessage
+}
+
+// Types of property that both a catalog's build and a request look for.
+const (
+	TypePackage    = "olm.package"
+	TypeConstraint = "tenon.constraint"
+	TypeConfig     = "tenon.config"
+)

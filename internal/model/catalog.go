@@ -16,7 +16,7 @@ type Catalog struct {
 	name, digest string
 	packages     []*Package
 	bundleCount  int
-	types        map[string]*definedType
+	types        ConstraintTypes
 	schemas      map[string]json.RawMessage
 
 	positions map[string]int     // in packages
@@ -26,6 +26,22 @@ type Catalog struct {
 	faults       []Finding // those found while building
 	findings     []Finding
 	findingsOnce sync.Once
+}
+
+// CatalogParts is what a catalog is made of.
+type CatalogParts struct {
+	Name, Digest string
+	Packages     []*Package // by name
+	Types        ConstraintTypes
+	Schemas      map[string]json.RawMessage // by id
+	Findings     []Finding
+}
+
+// NewCatalog indexes the packages, and makes itself their Catalog and their bundles'.
+func NewCatalog(parts CatalogParts) *Catalog {
+	c := &Catalog{name: parts.Name, digest: parts.Digest, packages: parts.Packages, types: parts.Types, schemas: parts.Schemas, faults: parts.Findings}
+	c.index()
+	return c
 }
 
 // Name returns the name that the catalog was built under.
@@ -48,6 +64,10 @@ func (c *Catalog) Package(name string) *Package {
 
 // BundleCount returns how many bundles there are, valid or not.
 func (c *Catalog) BundleCount() int { return c.bundleCount }
+
+// Types returns the types of constraint that the catalog was built with, and those
+// that it defines. The caller must not change the result.
+func (c *Catalog) Types() ConstraintTypes { return c.types }
 
 // Schema returns the tenon.schema document of that id, or nil. c may be nil.
 func (c *Catalog) Schema(id string) json.RawMessage {
@@ -95,14 +115,26 @@ func (c *Catalog) index() {
 	c.positions = make(map[string]int, len(c.packages))
 	c.providers = map[API][]*Package{}
 	for i, p := range c.packages {
-		c.positions[p.Name] = i
+		c.positions[p.Name], p.Catalog = i, c
+		for _, b := range p.Bundles {
+			b.Catalog = c
+		}
 		c.bundleCount += len(p.Bundles)
 		for _, exact := range p.Provides {
-			for _, api := range [2]API{exact, exact.anyVersion()} {
+			for _, api := range [2]API{exact, exact.WithAnyVersion()} {
 				if others := c.providers[api]; len(others) == 0 || others[len(others)-1] != p {
 					c.providers[api] = append(others, p)
 				}
 			}
 		}
 	}
+}
+
+// Finding is a fault in a catalog that does not stop it from loading.
+type Finding struct {
+	Reason  string
+	Package string
+	Bundle  string
+	File    string
+	Message string
 }

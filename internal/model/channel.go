@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sort"
 	"sync/atomic"
+
+	"github.com/tenon-resolver/tenon/internal/versions"
 )
 
 // Channel is a stream of upgrades.
@@ -32,7 +34,8 @@ type Entry struct {
 	Bundle    *Bundle
 	Replaces  string
 	Skips     []string
-	SkipRange string // as written; empty if unreadable
+	SkipRange string         // as written; empty if unreadable
+	Range     versions.Range // SkipRange, parsed
 
 	// Its place in the channel's graph. All are zero in a Loose channel.
 	Depth   int  // how far it is from the head
@@ -40,12 +43,10 @@ type Entry struct {
 	OnChain bool // replaces leads to it from the head
 	Skipped bool // another entry skips it
 
-	skipRange catalogRange
 }
 
-// Covers reports whether e's skipRange contains v, which is small enough to
-// pass by value.
-func (e *Entry) Covers(v Version) bool { return e.skipRange.contains(&v) }
+// Covers reports whether e's skipRange contains v.
+func (e *Entry) Covers(v Version) bool { return e.Range.Contains(v) }
 
 // names reports whether e replaces or skips the bundle of that name.
 func (e *Entry) names(bundle string) bool {
@@ -84,13 +85,13 @@ func (c *Channel) Index(bundle string) int {
 func (c *Channel) Successors(from *Bundle) []int {
 	at := c.Index(from.Name)
 	if c.Loose {
-		newer := sort.Search(len(c.Entries), func(i int) bool { return c.Entries[i].Bundle.Version.compare(&from.Version) <= 0 })
+		newer := sort.Search(len(c.Entries), func(i int) bool { return c.Entries[i].Bundle.Version.Compare(from.Version) <= 0 })
 		if 0 <= at && at < newer {
 			return slices.Concat(c.counting[:at], c.counting[at+1:newer])
 		}
 		return c.counting[:newer:newer]
 	}
-	own := at >= 0 && c.Entries[at].Bundle.Version == from.Version
+	own := at >= 0 && c.Entries[at].Bundle.Version.Equal(from.Version)
 	if own {
 		if kept := c.successors[at].Load(); kept != nil {
 			return *kept
@@ -129,7 +130,7 @@ func (c *Channel) succeeds(i int, from *Bundle, at int) bool {
 	if onChain && c.Entries[i].Depth > c.Entries[at].Depth || at >= 0 && c.Entries[at].names(e.Bundle.Name) {
 		return false
 	}
-	return e.Bundle.Version.compare(&from.Version) >= 0
+	return e.Bundle.Version.Compare(from.Version) >= 0
 }
 
 // Newer reports whether the entry at position i is newer than from: nearer the
@@ -138,7 +139,7 @@ func (c *Channel) Newer(i int, from *Bundle) bool {
 	if at := c.Index(from.Name); at >= 0 && !c.Loose && (c.Entries[at].OnChain || c.Entries[at].Skipped) {
 		return c.Entries[i].nearer(&c.Entries[at])
 	}
-	return c.Entries[i].Bundle.Version.compare(&from.Version) > 0
+	return c.Entries[i].Bundle.Version.Compare(from.Version) > 0
 }
 
 // stranded reports whether no upgrade leads on from an entry other than the head.
@@ -158,8 +159,18 @@ func (c *Channel) stranded(at int) bool {
 	return true
 }
 
-// looseChannel returns the channel of bundles that need none, given newest first.
-func looseChannel(bundles []*Bundle) *Channel {
+// NewChannel returns a channel of entries, in the order of that field.
+func NewChannel(name string, entries []Entry, chain int) *Channel {
+	c := &Channel{Name: name, Entries: entries, Chain: chain, positions: make(map[string]int, len(entries))}
+	for i := range entries {
+		c.positions[entries[i].Bundle.Name] = i
+	}
+	c.successors = make([]atomic.Pointer[[]int], len(entries))
+	return c
+}
+
+// NewLooseChannel returns the channel of bundles that need none, given newest first.
+func NewLooseChannel(bundles []*Bundle) *Channel {
 	c := &Channel{Loose: true, Chain: len(bundles), positions: make(map[string]int, len(bundles))}
 	for i, b := range bundles {
 		c.Entries = append(c.Entries, Entry{Bundle: b})

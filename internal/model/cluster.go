@@ -6,19 +6,28 @@ import (
 	"strings"
 
 	"github.com/tenon-resolver/tenon/internal/expr"
+	"github.com/tenon-resolver/tenon/internal/text"
+	"github.com/tenon-resolver/tenon/internal/versions"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
 // Cluster is the facts that constraints and rules see. It belongs to one
 // request, and is not safe for concurrent use.
 type Cluster struct {
-	given                 *tenonv1.Cluster
-	kubernetes, openShift Version // zero if not given
-	apis, unbacked        *apiSet
-	added, left           []API // by With and Leaving
+	Kubernetes, OpenShift Platform
+
+	labels         map[string]string
+	apis, unbacked *apiSet
+	added, left    []API // by With and Leaving
 
 	variable *expr.Cluster // built on first use
 	verdicts map[*expr.Rule]verdict
+}
+
+// Platform is the version of Kubernetes or of OpenShift, or zero if none was given.
+type Platform struct {
+	Given   string
+	Version Version // without a vendor's suffix
 }
 
 type verdict struct {
@@ -29,12 +38,12 @@ type verdict struct {
 // NewCluster reads all of c but what is installed; c may be nil. An error names
 // the field, as "cluster.kubernetesVersion", and the bad value.
 func NewCluster(c *tenonv1.Cluster) (*Cluster, error) {
-	cluster := &Cluster{given: c}
+	cluster := &Cluster{labels: c.GetLabels()}
 	var err error
-	if cluster.kubernetes, err = clusterRelease("kubernetesVersion", c.GetKubernetesVersion()); err != nil {
+	if cluster.Kubernetes, err = readPlatform("kubernetesVersion", c.GetKubernetesVersion()); err != nil {
 		return nil, err
 	}
-	if cluster.openShift, err = clusterRelease("openshiftVersion", c.GetOpenshiftVersion()); err != nil {
+	if cluster.OpenShift, err = readPlatform("openshiftVersion", c.GetOpenshiftVersion()); err != nil {
 		return nil, err
 	}
 	if cluster.apis, err = newAPISet("apis", c.GetApis()); err != nil {
@@ -46,15 +55,15 @@ func NewCluster(c *tenonv1.Cluster) (*Cluster, error) {
 	return cluster, nil
 }
 
-func clusterRelease(field, s string) (Version, error) {
+func readPlatform(field, s string) (Platform, error) {
 	if s == "" {
-		return Version{}, nil
+		return Platform{}, nil
 	}
-	v, err := parseRelease(s, 2)
+	v, err := versions.ParsePlatform(s, 2)
 	if err != nil {
-		return v, fmt.Errorf("cluster.%s: %w", field, err)
+		return Platform{}, fmt.Errorf("cluster.%s: %w", field, err)
 	}
-	return v, nil
+	return Platform{s, v}, nil
 }
 
 // KnowsAPIs reports whether cluster.apis was given.
@@ -107,9 +116,9 @@ func (c *Cluster) holds(rule *expr.Rule) (bool, error) {
 func (c *Cluster) celVariable() *expr.Cluster {
 	if c.variable == nil {
 		c.variable = expr.NewCluster(expr.ClusterFacts{
-			Kubernetes:   expr.Release{Given: c.given.GetKubernetesVersion(), Plain: c.kubernetes.text},
-			OpenShift:    expr.Release{Given: c.given.GetOpenshiftVersion(), Plain: c.openShift.text},
-			Labels:       c.given.GetLabels(),
+			Kubernetes:   expr.Release{Given: c.Kubernetes.Given, Plain: c.Kubernetes.Version.String()},
+			OpenShift:    expr.Release{Given: c.OpenShift.Given, Plain: c.OpenShift.Version.String()},
+			Labels:       c.labels,
 			APIs:         c.apis.sortedWith(c.added),
 			UnbackedAPIs: c.unbacked.sortedWith(c.left),
 		})
@@ -134,7 +143,7 @@ func newAPISet(field string, apis []string) (*apiSet, error) {
 	}
 	for i, api := range apis {
 		if !API(api).Valid() {
-			return nil, fmt.Errorf("cluster.%s[%d]: %q is not group/version/Kind, or version/Kind for the core group", field, i, clip(api))
+			return nil, fmt.Errorf("cluster.%s[%d]: %q is not group/version/Kind, or version/Kind for the core group", field, i, text.Excerpt(api))
 		}
 	}
 	return &apiSet{list: apis}, nil

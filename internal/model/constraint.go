@@ -35,24 +35,21 @@ type Constraint struct {
 	// (did you mean y?)".
 	Text string
 
-	written entry
-	when    *expr.Rule
-	rule    *expr.Rule // what misfit evaluates, if it is a rule
-	misfit  func(*Cluster) (string, error)
-}
+	Written Declaration
+	When    *expr.Rule // or nil
 
-// needs returns the constraint that some bundle matches t.
-func needs(t *Target) *Constraint {
-	return &Constraint{Kind: Requires, Target: t, Text: "needs " + t.Text}
+	// A constraint of kind Fits has one of these. Check returns what Misfit does.
+	Rule  *expr.Rule
+	Check func(*Cluster) string
 }
 
 // Applies reports whether c's when rule is absent, true or cannot be evaluated.
 // It fails only with an error that wraps ErrTooCostly.
 func (c *Constraint) Applies(cluster *Cluster) (bool, error) {
-	if c.when == nil {
+	if c.When == nil {
 		return true, nil
 	}
-	holds, err := cluster.holds(c.when)
+	holds, err := cluster.holds(c.When)
 	if errors.Is(err, ErrTooCostly) {
 		return true, err
 	}
@@ -62,14 +59,25 @@ func (c *Constraint) Applies(cluster *Cluster) (bool, error) {
 // ReadsAPIs reports whether a rule of c may look at cluster.apis or
 // cluster.unbackedApis, which a hop can change.
 func (c *Constraint) ReadsAPIs() bool {
-	return c.when != nil && c.when.ReadsAPIs || c.rule != nil && c.rule.ReadsAPIs
+	return c.When != nil && c.When.ReadsAPIs || c.Rule != nil && c.Rule.ReadsAPIs
 }
 
 // Misfit returns, for a constraint of kind Fits, "" if the cluster fits, or else
 // a clause such as "this cluster runs 4.18". It fails as Applies does.
 func (c *Constraint) Misfit(cluster *Cluster) (string, error) {
-	if c.misfit == nil {
+	if c.Check != nil {
+		return c.Check(cluster), nil
+	}
+	if c.Rule == nil {
 		return "", nil
 	}
-	return c.misfit(cluster)
+	switch holds, err := cluster.holds(c.Rule); {
+	case errors.Is(err, ErrTooCostly):
+		return "", err
+	case err != nil:
+		return "that cannot be evaluated for this cluster (" + err.Error() + ")", nil
+	case !holds:
+		return "that is false for this cluster", nil
+	}
+	return "", nil
 }

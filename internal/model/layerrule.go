@@ -20,6 +20,6 @@ func (r *LayerRule) ReadsAPIs() bool { return r.rule.ReadsAPIs }
 // Holds reports whether the rule is true of b, from the named catalog. An error
 // says why it cannot be evaluated, and may wrap ErrTooCostly.
 func (r *LayerRule) Holds(cluster *Cluster, b *Bundle, catalog string) (bool, error) {
-	holds, _, err := r.rule.Eval(expr.Input{Cluster: cluster.celVariable(), Bundle: expr.Bundle(b.Package, b.Version.text, catalog)})
+	holds, _, err := r.rule.Eval(expr.Input{Cluster: cluster.celVariable(), Bundle: expr.Bundle(b.Package, b.Version.String(), catalog)})
 	return holds, err
 }

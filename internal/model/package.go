@@ -26,6 +26,17 @@ type Package struct {
 	tiers     [3][]*Bundle
 }
 
+// NewPackage indexes bundles and channels, which are in the order of their fields.
+func NewPackage(name string, bundles []*Bundle, channels []*Channel) *Package {
+	p := &Package{Name: name, Bundles: bundles, Channels: channels, byName: make(map[string]*Bundle, len(bundles))}
+	for _, b := range bundles {
+		p.byName[b.Name] = b
+	}
+	p.rank()
+	p.summarize()
+	return p
+}
+
 // Channel returns the channel of that name, or nil.
 func (p *Package) Channel(name string) *Channel {
 	if len(p.Channels) == 0 {
@@ -89,9 +100,9 @@ func (p *Package) summarize() {
 			}
 		}
 	}
-	p.Provides = slices.Sorted(slices.Values(distinct(p.Provides)))
-	p.ResourceAPIs = slices.Sorted(slices.Values(distinct(p.ResourceAPIs)))
-	p.Targets = slices.Clone(distinct(p.Targets))
+	p.Provides = slices.Sorted(slices.Values(Distinct(p.Provides)))
+	p.ResourceAPIs = slices.Sorted(slices.Values(Distinct(p.ResourceAPIs)))
+	p.Targets = slices.Clone(Distinct(p.Targets))
 }
 
 // Summarize returns what a package would say of b, were that its only bundle.

@@ -1,13 +1,18 @@
 package model
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
 
 	"github.com/tenon-resolver/tenon/internal/expr"
+	"github.com/tenon-resolver/tenon/internal/jsonvalue"
 	"github.com/tenon-resolver/tenon/internal/text"
+	"github.com/tenon-resolver/tenon/internal/versions"
 )
 
 // ErrTooCostly means that a CEL rule passed its cost limit.
@@ -23,8 +28,8 @@ type Target struct {
 	Text string
 
 	form     targetForm
-	key      string // equal for equal targets, in any catalog
-	versions catalogRange
+	key      string
+	versions versions.Range
 	label    string
 	rule     *expr.Rule
 	value    expr.Value // of a constraint whose type a catalog defines
@@ -50,21 +55,25 @@ func APITarget(api API) *Target {
 
 // keyed gives t a short key, which no API can equal.
 func (t *Target) keyed(parts ...string) *Target {
-	var h hasher
-	h.number(int(t.form))
-	h.texts(parts)
-	t.key = h.sum().hex()
+	all := append(make([]byte, 0, 128), byte(t.form))
+	for _, part := range parts {
+		all = append(binary.AppendUvarint(all, uint64(len(part))), part...)
+	}
+	sum := sha256.Sum256(all)
+	t.key = hex.EncodeToString(sum[:])
 	return t
 }
 
-func packageTarget(name, versions string) (*Target, error) {
+// PackageTarget returns the target that a package's versions in a range match,
+// or all of them if that is empty.
+func PackageTarget(name, versionRange string) (*Target, error) {
 	if name == "" {
 		return nil, errors.New("packageName is missing")
 	}
-	t := &Target{Package: name, Range: strings.TrimSpace(versions), Text: name, form: formPackage}
+	t := &Target{Package: name, Range: strings.TrimSpace(versionRange), Text: name, form: formPackage}
 	if t.Range != "" {
 		var err error
-		if t.versions, err = parseCatalogRange(t.Range); err != nil {
+		if t.versions, err = versions.ParseRange(t.Range); err != nil {
 			return nil, err
 		}
 		t.Text += " " + t.Range
@@ -72,15 +81,34 @@ func packageTarget(name, versions string) (*Target, error) {
 	return t.keyed(name, t.Range), nil
 }
 
-func labelTarget(label string) *Target {
+// LabelTarget returns the target that bundles with an olm.label match.
+func LabelTarget(label string) *Target {
 	return (&Target{Text: "a bundle with the label " + label, form: formLabel, label: label}).keyed(label)
 }
 
-func ruleTarget(rule *expr.Rule) *Target {
+// RuleTarget returns the target that bundles match if they make rule true.
+func RuleTarget(rule *expr.Rule) *Target {
 	return (&Target{Text: "a bundle that meets " + expr.Quote(rule.Source()), form: formRule, rule: rule}).keyed(rule.Source())
 }
 
-// compoundTarget returns the target that matches all, any or none of members.
+// DefinedTarget returns the target of a constraint whose type a catalog defines.
+func DefinedTarget(typ string, match *expr.Rule, value json.RawMessage) *Target {
+	t := &Target{Text: "a bundle that meets " + typ, form: formRule, rule: match, value: expr.JSON(value)}
+	if s := string(value); s != "null" && s != "{}" {
+		t.Text += " " + text.Excerpt(s)
+	}
+	return t.keyed(typ, match.Source(), string(value))
+}
+
+// AllOf returns the target that a bundle matches if it matches every member.
+func AllOf(members []*Target) *Target { return compoundTarget(formAll, members) }
+
+// AnyOf returns the target that a bundle matches if it matches some member.
+func AnyOf(members []*Target) *Target { return compoundTarget(formAny, members) }
+
+// NoneOf returns the target that a bundle matches if it matches no member.
+func NoneOf(members []*Target) *Target { return compoundTarget(formNone, members) }
+
 func compoundTarget(form targetForm, members []*Target) *Target {
 	const mostNamed = 8
 	if len(members) == 1 && form != formNone {
@@ -104,6 +132,9 @@ func compoundTarget(form targetForm, members []*Target) *Target {
 	}
 	return t.keyed(keys...)
 }
+
+// Key is equal for targets that match alike, in any catalog.
+func (t *Target) Key() string { return t.key }
 
 // Equal reports whether t and other, of which either may be nil, match alike.
 func (t *Target) Equal(other *Target) bool {
@@ -130,7 +161,7 @@ func (m *match) of(t *Target) bool {
 	b := m.bundle
 	switch t.form {
 	case formPackage:
-		return b.Package == t.Package && (t.versions == nil || t.versions.contains(&b.Version))
+		return b.Package == t.Package && (t.versions == nil || t.versions.Contains(b.Version))
 	case formAPI:
 		return b.HasAPI(t.API)
 	case formLabel:
@@ -167,12 +198,12 @@ func (m *match) evaluate(t *Target) bool {
 // even where b does not, so that one rule serves every kind of bundle.
 func (b *Bundle) celProperties(reader *expr.PropertyReader) expr.Value {
 	properties := b.Properties
-	if !slices.ContainsFunc(properties, func(p Property) bool { return p.Type == typePackage }) {
-		members := []member{{quote("packageName"), quote(b.Package)}}
+	if !slices.ContainsFunc(properties, func(p Property) bool { return p.Type == TypePackage }) {
+		members := map[string]json.RawMessage{"packageName": jsonvalue.Quote(b.Package)}
 		if !b.Version.IsZero() {
-			members = append(members, member{quote("version"), quote(b.Version.text)})
+			members["version"] = jsonvalue.Quote(b.Version.String())
 		}
-		properties = append(slices.Clip(properties), Property{typePackage, appendObject(nil, members)})
+		properties = append(slices.Clip(properties), Property{TypePackage, jsonvalue.Object(members)})
 	}
 	return reader.Read(len(properties), func(i int) (string, json.RawMessage) { return properties[i].Type, properties[i].Value })
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/tenon-resolver/tenon/catalog/internal/property"
+	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/decode"
-	"github.com/tenon-resolver/tenon/internal/model"
 )
 
 // Kind is the kind of an add-on object.
@@ -17,7 +17,7 @@ const Kind = "ClusterManagementAddOn"
 var dependencyKeys = []string{"name", "type", "message", "when"}
 
 // Add adds doc to spec if it is an add-on, or its add-ons if it is a list of objects.
-func Add(spec *model.Spec, file string, doc decode.Value) error {
+func Add(spec *build.Spec, file string, doc decode.Value) error {
 	kind := doc.Get("kind")
 	if kind.Is(Kind) {
 		return addOne(spec, file, doc)
@@ -37,7 +37,7 @@ func Add(spec *model.Spec, file string, doc decode.Value) error {
 	return nil
 }
 
-func addOne(spec *model.Spec, file string, doc decode.Value) error {
+func addOne(spec *build.Spec, file string, doc decode.Value) error {
 	if api := doc.Get("apiVersion").Text(); api != "" && !strings.HasPrefix(api, "addon.open-cluster-management.io/") {
 		return nil
 	}
@@ -47,7 +47,7 @@ func addOne(spec *model.Spec, file string, doc decode.Value) error {
 		shape.Failf(doc, "the %s has no metadata.name", Kind)
 		return shape.Err()
 	}
-	b := model.BundleSpec{Source: model.Source{File: file, Line: doc.Line()}, Name: name, Package: name, Loose: true}
+	b := build.BundleSpec{Source: build.Source{File: file, Line: doc.Line()}, Name: name, Package: name, Loose: true}
 	for _, entry := range shape.List(shape.Map(doc.Get("spec")).Get("dependencies")).Items() {
 		b.Constraints = append(b.Constraints, constraint(&shape, entry))
 	}

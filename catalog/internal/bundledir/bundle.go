@@ -13,8 +13,10 @@ import (
 
 	"github.com/tenon-resolver/tenon/catalog/internal/property"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
+	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/versions"
 )
 
 // Is reports whether dir is a bundle directory.
@@ -32,16 +34,16 @@ func Is(dir *tree.Dir) bool {
 // IsDamaged reports whether dir, which lies beside bundle directories, is one
 // that has lost a part: it is named for a version, and has the other part.
 func IsDamaged(dir *tree.Dir) bool {
-	_, err := model.ParseVersion(dir.Name())
+	_, err := versions.Parse(dir.Name())
 	return err == nil && (dir.Dir("metadata") == nil) != (dir.Dir("manifests") == nil)
 }
 
 // Bundle is one directory, before it has its place in a package.
 type Bundle struct {
-	spec           model.BundleSpec
+	spec           build.BundleSpec
 	dir            string
 	version        model.Version
-	edges          model.EntrySpec
+	edges          build.EntrySpec
 	channels       []string
 	defaultChannel string
 	byVersion      bool // its package's ci.yaml asks for edges by version

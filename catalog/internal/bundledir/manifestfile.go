@@ -8,8 +8,10 @@ import (
 
 	"github.com/tenon-resolver/tenon/catalog/internal/manifest"
 	"github.com/tenon-resolver/tenon/catalog/internal/property"
+	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/versions"
 )
 
 // propertiesAnnotation holds more properties of a CSV's bundle, as a list.
@@ -28,7 +30,7 @@ func (f manifestFile) hasFault() bool {
 
 // object is what a bundle needs of one manifest.
 type object struct {
-	resource model.ResourceSpec
+	resource build.ResourceSpec
 	line     int
 	crdName  string      // if it is a CustomResourceDefinition
 	serves   []model.API // the same
@@ -83,7 +85,7 @@ func readCSV(name string, o manifest.Object) *csv {
 	}
 	spec := o.Value.Get("spec")
 	var err error
-	if c.version, err = model.ParseVersion(spec.Get("version").Text()); err != nil || c.version.IsZero() {
+	if c.version, err = versions.Parse(spec.Get("version").Text()); err != nil || c.version.IsZero() {
 		shape.Failf(spec.Get("version"), "%q is not a semantic version", shape.Need(spec, "version"))
 	}
 	declared, err := property.ReadText(propertiesAnnotation, o.Annotations().Get(propertiesAnnotation).Written())

@@ -15,6 +15,7 @@ import (
 	"github.com/tenon-resolver/tenon/catalog/internal/manifest"
 	"github.com/tenon-resolver/tenon/catalog/internal/property"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
+	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/model"
 )
@@ -77,9 +78,9 @@ func (r *Reader) readManifestFile(t *tree.Tree, f tree.File) (content []byte, fi
 
 // setCSV gives b the name, version, edges and properties of its CSV.
 func (b *Bundle) setCSV(f tree.File, o object) {
-	b.spec.Name, b.spec.Source = o.resource.Name, model.Source{File: f.Path, Line: o.line}
+	b.spec.Name, b.spec.Source = o.resource.Name, build.Source{File: f.Path, Line: o.line}
 	b.version = o.csv.version
-	b.edges = model.EntrySpec{Replaces: o.csv.Replaces, Skips: o.csv.Skips, SkipRange: o.csv.SkipRange}
+	b.edges = build.EntrySpec{Replaces: o.csv.Replaces, Skips: o.csv.Skips, SkipRange: o.csv.SkipRange}
 	b.spec.Properties = append(b.spec.Properties, o.csv.properties...)
 	b.fail(o.csv.err)
 }

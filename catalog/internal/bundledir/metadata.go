@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon-resolver/tenon/catalog/internal/property"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
+	"github.com/tenon-resolver/tenon/internal/constraint"
 	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/text"
@@ -92,7 +93,7 @@ func (b *Bundle) addDependency(shape *decode.Shape, entry decode.Value) {
 	case property.OLMConstraint:
 		p = model.Property{Type: typ, Value: value.AppendTyped(nil, typ)}
 	default:
-		unknown := property.Object{}.WithText("type", model.StrayDependencyType(typ)).With("value", value.AppendTyped(nil, typ))
+		unknown := property.Object{}.WithText("type", constraint.StrayDependencyType(typ)).With("value", value.AppendTyped(nil, typ))
 		b.spec.Constraints = append(b.spec.Constraints, unknown.WithQualifiers(entry, nil).JSON())
 		return
 	}

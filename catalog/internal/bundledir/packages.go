@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/tenon-resolver/tenon/catalog/internal/property"
+	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/versions"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
@@ -17,7 +19,7 @@ import (
 const fallbackChannel = "stable"
 
 // AddPackages adds bundles to spec, with the packages and channels that they imply.
-func AddPackages(spec *model.Spec, bundles []*Bundle) {
+func AddPackages(spec *build.Spec, bundles []*Bundle) {
 	neighbours := map[string]string{} // a package for each package folder
 	for _, b := range bundles {
 		if b.spec.Package != "" {
@@ -54,7 +56,7 @@ func (b *Bundle) identify(neighbours map[string]string) {
 		}
 	}
 	if b.version.IsZero() {
-		b.version, _ = model.ParseVersion(path.Base(folder))
+		b.version, _ = versions.Parse(path.Base(folder))
 	}
 	if b.spec.Name == "" {
 		b.spec.Name = b.spec.Package + ".v" + strings.TrimPrefix(path.Base(folder), "v")
@@ -69,7 +71,7 @@ func (b *Bundle) identify(neighbours map[string]string) {
 
 // dropDuplicates keeps one bundle of each name: the one in a folder named for
 // its version, else the first.
-func dropDuplicates(spec *model.Spec, bundles []*Bundle) []*Bundle {
+func dropDuplicates(spec *build.Spec, bundles []*Bundle) []*Bundle {
 	var kept []*Bundle
 	positions := map[string]int{}
 	for _, b := range bundles {
@@ -94,18 +96,18 @@ func (b *Bundle) inOwnFolder() bool {
 	return strings.TrimPrefix(path.Base(b.versionFolder()), "v") == b.version.String()
 }
 
-func addPackage(spec *model.Spec, name string, bundles []*Bundle) {
+func addPackage(spec *build.Spec, name string, bundles []*Bundle) {
 	slices.SortFunc(bundles, func(a, b *Bundle) int {
 		return cmp.Or(a.version.Compare(b.version), cmp.Compare(a.spec.Name, b.spec.Name))
 	})
 	source := bundles[len(bundles)-1].spec.Source
 	defaultChannel := defaultChannelOf(bundles)
-	spec.Packages = append(spec.Packages, model.PackageSpec{Source: source, Name: name, DefaultChannel: defaultChannel})
+	spec.Packages = append(spec.Packages, build.PackageSpec{Source: source, Name: name, DefaultChannel: defaultChannel})
 
 	hasEdges := slices.ContainsFunc(bundles, func(b *Bundle) bool {
 		return b.edges.Replaces != "" || len(b.edges.Skips) > 0 || b.edges.SkipRange != ""
 	})
-	channels := map[string]model.ChannelSpec{}
+	channels := map[string]build.ChannelSpec{}
 	for i, b := range bundles {
 		spec.Bundles = append(spec.Bundles, b.spec)
 		if len(b.channels) == 0 {
@@ -120,7 +122,7 @@ func addPackage(spec *model.Spec, name string, bundles []*Bundle) {
 			case slices.ContainsFunc(bundles[i:], func(newer *Bundle) bool { return newer.spec.Name == entry.Replaces }):
 				entry.Replaces = "" // the oldest keeps its own edge, unless that would close a cycle
 			}
-			channels[channel] = model.ChannelSpec{Source: b.spec.Source, Package: name, Name: channel, Entries: append(entries, entry)}
+			channels[channel] = build.ChannelSpec{Source: b.spec.Source, Package: name, Name: channel, Entries: append(entries, entry)}
 		}
 	}
 	for _, channel := range slices.Sorted(maps.Keys(channels)) {

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/decode"
-	"github.com/tenon-resolver/tenon/internal/model"
 )
 
 // maxUnpacked bounds an archive, as Helm does.
@@ -26,7 +26,7 @@ func IsArchive(head []byte) bool { return strings.HasPrefix(string(head), "\x1f\
 
 // AddArchive adds the chart in a packaged file to spec. An archive with no
 // chart at its top adds nothing.
-func AddArchive(ctx context.Context, spec *model.Spec, name string, r io.Reader) error {
+func AddArchive(ctx context.Context, spec *build.Spec, name string, r io.Reader) error {
 	folders, err := unpack(ctx, r)
 	if err != nil {
 		return &decode.Error{File: name, Err: err}

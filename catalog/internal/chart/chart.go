@@ -11,6 +11,7 @@ import (
 
 	"github.com/tenon-resolver/tenon/catalog/internal/property"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
+	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/model"
 )
@@ -44,7 +45,7 @@ func Is(dir *tree.Dir) bool {
 }
 
 // AddFolder adds the chart in dir to spec.
-func AddFolder(spec *model.Spec, t *tree.Tree, dir *tree.Dir) error {
+func AddFolder(spec *build.Spec, t *tree.Tree, dir *tree.Dir) error {
 	chart := files{dir: dir.Path, byName: map[string]content{}}
 	for _, name := range topFiles {
 		if f, ok := dir.File(name); ok {
@@ -72,7 +73,7 @@ func (c files) parse(name string) (decode.Value, error) {
 }
 
 // add fails only if the chart has no name; any other fault makes it invalid.
-func (c files) add(spec *model.Spec, file string) error {
+func (c files) add(spec *build.Spec, file string) error {
 	doc, err := c.parse(chartFile)
 	if err != nil {
 		return err
@@ -82,7 +83,7 @@ func (c files) add(spec *model.Spec, file string) error {
 	if name == "" || doc.Get("type").Is("library") {
 		return shape.Err()
 	}
-	b := model.BundleSpec{Source: model.Source{File: file}, Package: name, Loose: true}
+	b := build.BundleSpec{Source: build.Source{File: file}, Package: name, Loose: true}
 	written := shape.Need(doc, "version")
 	// Helm takes v1.2 for 1.2.0.
 	if version, err := semver.NewVersion(written); err == nil {

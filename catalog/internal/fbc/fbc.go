@@ -5,6 +5,7 @@ package fbc
 import (
 	"github.com/tenon-resolver/tenon/catalog/internal/property"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
+	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/model"
 )
@@ -24,35 +25,35 @@ func Documents(top decode.Value) []decode.Value {
 
 // Add adds a document of a file to spec, unless its schema is unknown. A fault
 // in a bundle that has a name and a package only makes that bundle invalid.
-func Add(spec *model.Spec, t *tree.Tree, file string, doc decode.Value) error {
+func Add(spec *build.Spec, t *tree.Tree, file string, doc decode.Value) error {
 	shape := decode.Shape{File: file}
-	source := model.Source{File: file, Line: doc.Line()}
+	source := build.Source{File: file, Line: doc.Line()}
 	switch schema := doc.Get("schema"); {
 	case schema.Is("olm.bundle"):
-		b := model.BundleSpec{Source: source, Name: shape.Need(doc, "name"), Package: packageOf(&shape, doc)}
+		b := build.BundleSpec{Source: source, Name: shape.Need(doc, "name"), Package: packageOf(&shape, doc)}
 		if err := fillBundle(&b, t, file, doc); err != nil {
 			b.Invalid = err.Error()
 		}
 		spec.Bundles = append(spec.Bundles, b)
 	case schema.Is("olm.package"):
-		spec.Packages = append(spec.Packages, model.PackageSpec{
+		spec.Packages = append(spec.Packages, build.PackageSpec{
 			Source: source, Name: shape.Need(doc, "name"), DefaultChannel: shape.Text(doc.Get("defaultChannel")),
 		})
 	case schema.Is("olm.channel"):
-		spec.Channels = append(spec.Channels, model.ChannelSpec{
+		spec.Channels = append(spec.Channels, build.ChannelSpec{
 			Source: source, Name: shape.Need(doc, "name"), Package: shape.Need(doc, "package"), Entries: entries(&shape, doc),
 		})
 	case schema.Is("olm.deprecations"):
 		spec.Deprecations = append(spec.Deprecations, deprecations(&shape, source, doc)...)
 	case schema.Is("tenon.constraintType"):
-		spec.ConstraintTypes = append(spec.ConstraintTypes, model.ConstraintTypeSpec{
+		spec.ConstraintTypes = append(spec.ConstraintTypes, build.ConstraintTypeSpec{
 			Source: source, Name: shape.Need(doc, "name"), Match: shape.Text(doc.Get("match")),
 		})
 	case schema.Is("tenon.schema"):
 		if doc.Get("value").Kind() == decode.Null {
 			shape.Failf(doc, "value is missing")
 		}
-		spec.Schemas = append(spec.Schemas, model.SchemaSpec{
+		spec.Schemas = append(spec.Schemas, build.SchemaSpec{
 			Source: source, ID: shape.Need(doc, "id"), Value: doc.Get("value").KubernetesJSON(),
 		})
 	}
@@ -72,7 +73,7 @@ func packageOf(shape *decode.Shape, doc decode.Value) string {
 	return shape.Need(doc, "package")
 }
 
-func fillBundle(b *model.BundleSpec, t *tree.Tree, file string, doc decode.Value) error {
+func fillBundle(b *build.BundleSpec, t *tree.Tree, file string, doc decode.Value) error {
 	shape := decode.Shape{File: file}
 	b.Image = shape.Text(doc.Get("image"))
 	b.Constraints = property.Constraints(&shape, doc.Get("constraints"))
@@ -92,11 +93,11 @@ func fillBundle(b *model.BundleSpec, t *tree.Tree, file string, doc decode.Value
 	return addObjects(b, t, file, doc)
 }
 
-func entries(shape *decode.Shape, channel decode.Value) []model.EntrySpec {
+func entries(shape *decode.Shape, channel decode.Value) []build.EntrySpec {
 	list := shape.List(channel.Get("entries"))
-	all := make([]model.EntrySpec, 0, list.Len())
+	all := make([]build.EntrySpec, 0, list.Len())
 	for _, entry := range list.Items() {
-		all = append(all, model.EntrySpec{
+		all = append(all, build.EntrySpec{
 			Name:      shape.Need(entry, "name"),
 			Replaces:  shape.Text(entry.Get("replaces")),
 			Skips:     shape.Texts(entry.Get("skips")),
@@ -106,11 +107,11 @@ func entries(shape *decode.Shape, channel decode.Value) []model.EntrySpec {
 	return all
 }
 
-func deprecations(shape *decode.Shape, source model.Source, doc decode.Value) []model.DeprecationSpec {
-	var all []model.DeprecationSpec
+func deprecations(shape *decode.Shape, source build.Source, doc decode.Value) []build.DeprecationSpec {
+	var all []build.DeprecationSpec
 	name := shape.Need(doc, "package")
 	for _, entry := range shape.List(doc.Get("entries")).Items() {
-		d := model.DeprecationSpec{Source: source, Package: name, Message: shape.Text(entry.Get("message"))}
+		d := build.DeprecationSpec{Source: source, Package: name, Message: shape.Text(entry.Get("message"))}
 		switch reference := shape.Map(entry).Get("reference"); {
 		case reference.Get("schema").Is("olm.package"):
 		case reference.Get("schema").Is("olm.channel"):

@@ -15,14 +15,15 @@ import (
 	"github.com/tenon-resolver/tenon/catalog/internal/manifest"
 	"github.com/tenon-resolver/tenon/catalog/internal/property"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
+	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/model"
 )
 
 // addObjects lists the manifests in a bundle's olm.bundle.object properties.
-func addObjects(b *model.BundleSpec, t *tree.Tree, file string, doc decode.Value) error {
+func addObjects(b *build.BundleSpec, t *tree.Tree, file string, doc decode.Value) error {
 	hasMetadata := slices.ContainsFunc(b.Properties, func(p model.Property) bool { return p.Type == property.CSVMetadata })
-	var resources []model.ResourceSpec
+	var resources []build.ResourceSpec
 	digest, err := eachObject(t, file, doc, func(name string, data []byte) error {
 		objects, err := manifest.Parse(name, data)
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tenon-resolver/tenon/catalog/internal/property"
+	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/model"
 )
@@ -44,7 +45,7 @@ var usualVersions = map[string]string{
 
 // Object is one manifest.
 type Object struct {
-	Resource   model.ResourceSpec
+	Resource   build.ResourceSpec
 	Value      decode.Value
 	apiVersion string
 }
@@ -130,7 +131,7 @@ func collect(shape *decode.Shape, objects []Object, list decode.Value) []Object 
 			shape.Failf(doc, "the manifest of kind %q needs an apiVersion, as GROUP/VERSION", kind)
 		}
 		metadata := shape.Map(doc.Get("metadata"))
-		objects = append(objects, Object{Value: doc, apiVersion: apiVersion, Resource: model.ResourceSpec{
+		objects = append(objects, Object{Value: doc, apiVersion: apiVersion, Resource: build.ResourceSpec{
 			API:       api,
 			Name:      shape.Text(metadata.Get("name")),
 			Namespace: shape.Text(metadata.Get("namespace")),

@@ -18,6 +18,7 @@ import (
 	"github.com/tenon-resolver/tenon/catalog/internal/chart"
 	"github.com/tenon-resolver/tenon/catalog/internal/fbc"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
+	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/panics"
@@ -29,7 +30,7 @@ const maxWorkers = 8
 
 // result is what one unit gave.
 type result struct {
-	spec   model.Spec
+	spec   build.Spec
 	bundle *bundledir.Bundle
 	err    error
 }
@@ -41,7 +42,7 @@ type scanner struct {
 
 // Read reads all that a listing has, and reports its progress as what. Of
 // several faults it returns that of the first unit, whatever the timing.
-func Read(ctx context.Context, what string, t *tree.Tree, listing *tree.Listing) (*model.Spec, error) {
+func Read(ctx context.Context, what string, t *tree.Tree, listing *tree.Listing) (*build.Spec, error) {
 	units, findings := find(t, listing)
 	s := scanner{tree: t}
 	report := progress.From(ctx)
@@ -76,20 +77,20 @@ func (s *scanner) read(ctx context.Context, u unit, r *result) (err error) {
 	}
 	r.spec, err = s.readFile(ctx, u)
 	if err != nil && u.stray && (u.kind == archive || !s.looksLikeCatalog(u.file)) {
-		r.spec = model.Spec{Findings: []model.Finding{ignored(u.file.Path, err)}}
+		r.spec = build.Spec{Findings: []model.Finding{ignored(u.file.Path, err)}}
 		return nil
 	}
 	return err
 }
 
 // readFile reads a chart archive, or a stream of documents.
-func (s *scanner) readFile(ctx context.Context, u unit) (spec model.Spec, err error) {
+func (s *scanner) readFile(ctx context.Context, u unit) (spec build.Spec, err error) {
 	err = s.tree.Stream(u.file, func(r io.Reader) (err error) {
 		content := bufio.NewReaderSize(r, 32<<10)
 		if head, _ := content.Peek(2); u.kind == archive || u.kind == eitherFile && chart.IsArchive(head) {
 			return chart.AddArchive(ctx, &spec, u.file.Path, content)
 		}
-		spec, err = decode.Collect(s.tree.Documents(u.file, content), func(spec *model.Spec, top decode.Value) error {
+		spec, err = decode.Collect(s.tree.Documents(u.file, content), func(spec *build.Spec, top decode.Value) error {
 			for _, doc := range fbc.Documents(top) {
 				if err := s.add(spec, u.file.Path, doc); err != nil {
 					return err
@@ -102,7 +103,7 @@ func (s *scanner) readFile(ctx context.Context, u unit) (spec model.Spec, err er
 	return spec, err
 }
 
-func (s *scanner) add(spec *model.Spec, file string, doc decode.Value) error {
+func (s *scanner) add(spec *build.Spec, file string, doc decode.Value) error {
 	if doc.Get("schema") != nil {
 		return fbc.Add(spec, s.tree, file, doc)
 	}
@@ -125,8 +126,8 @@ func (s *scanner) looksLikeCatalog(f tree.File) bool {
 }
 
 // join returns the first fault of results, or else all that they have.
-func join(results []result, findings []model.Finding) (*model.Spec, error) {
-	all := &model.Spec{Findings: findings}
+func join(results []result, findings []model.Finding) (*build.Spec, error) {
+	all := &build.Spec{Findings: findings}
 	var directories []*bundledir.Bundle
 	for _, r := range results {
 		if r.err != nil {

@@ -8,6 +8,8 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/tenon-resolver/tenon/internal/build"
+	"github.com/tenon-resolver/tenon/internal/constraint"
 	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
@@ -37,12 +39,12 @@ func toJSON(value any) string { return string(must(json.Marshal(value))) }
 
 // kiln returns kiln 1.0.0 with a tenon.config property, unless that is empty, in
 // a catalog that has schemas.
-func kiln(property string, schemas ...model.SchemaSpec) *model.Bundle {
-	spec := model.BundleSpec{Name: "kiln.v1.0.0", Package: "kiln", Version: "1.0.0", Loose: true}
+func kiln(property string, schemas ...build.SchemaSpec) *model.Bundle {
+	spec := build.BundleSpec{Name: "kiln.v1.0.0", Package: "kiln", Version: "1.0.0", Loose: true}
 	if property != "" {
 		spec.Properties = []model.Property{{Type: "tenon.config", Value: json.RawMessage(property)}}
 	}
-	b := must(model.Build("main", &model.Spec{Bundles: []model.BundleSpec{spec}, Schemas: schemas})).Package("kiln").Bundles[0]
+	b := must(build.Catalog("main", &build.Spec{Bundles: []build.BundleSpec{spec}, Schemas: schemas}, constraint.Builtin())).Package("kiln").Bundles[0]
 	if b.Invalid != "" {
 		panic(b.Invalid)
 	}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/decode"
-	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/resolver/internal/config"
 )
 
@@ -25,11 +25,11 @@ func TestScenarios(t *testing.T) {
 	for _, path := range must(filepath.Glob("testdata/*.txtar")) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			archive := must(txtar.ParseFile(path))
-			var schemas []model.SchemaSpec
+			var schemas []build.SchemaSpec
 			property := ""
 			for i, section := range archive.Files {
 				if id, ok := strings.CutPrefix(section.Name, "schema "); ok {
-					schemas = append(schemas, model.SchemaSpec{ID: id, Value: yamlToJSON(section)})
+					schemas = append(schemas, build.SchemaSpec{ID: id, Value: yamlToJSON(section)})
 				} else if section.Name == "config" {
 					property = string(yamlToJSON(section))
 				} else if section.Name == "want" {

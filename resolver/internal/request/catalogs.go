@@ -8,6 +8,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/tenon-resolver/tenon/internal/build"
+	"github.com/tenon-resolver/tenon/internal/constraint"
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
@@ -82,7 +84,7 @@ func searched(req *tenonv1.ResolveRequest, served []*model.Catalog) ([]*model.Ca
 }
 
 func buildInline(bundles []*tenonv1.Bundle) (*model.Catalog, error) {
-	spec := model.Spec{Bundles: make([]model.BundleSpec, len(bundles))}
+	spec := build.Spec{Bundles: make([]build.BundleSpec, len(bundles))}
 	seen := make(map[[2]string]int, len(bundles))
 	for i, b := range bundles {
 		key := [2]string{b.GetPackage(), b.GetName()}
@@ -95,10 +97,10 @@ func buildInline(bundles []*tenonv1.Bundle) (*model.Catalog, error) {
 			return nil, malformed("bundles[%d].name: %q is already in bundles[%d]", i, b.GetName(), first)
 		}
 		seen[key] = i
-		spec.Bundles[i] = model.SpecFromProto(b)
+		spec.Bundles[i] = build.SpecFromProto(b)
 		spec.Bundles[i].File = fmt.Sprintf("bundles[%d]", i)
 	}
-	c, err := model.Build(Inline, &spec)
+	c, err := build.Catalog(Inline, &spec, constraint.Builtin())
 	if errors.Is(err, model.ErrTooCostly) {
 		return nil, status.Errorf(codes.ResourceExhausted, "bundles: %v", err)
 	} else if err != nil {

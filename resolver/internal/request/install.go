@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/versions"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
@@ -17,7 +18,7 @@ type Install struct {
 	Range   string
 	Config  []*tenonv1.ConfigLayer
 
-	versions *model.RequestRange
+	versions *versions.RequestRange
 }
 
 // ParseInstall checks one install. An error starts with the field's name.
@@ -35,7 +36,7 @@ func ParseInstall(given *tenonv1.Install) (*Install, error) {
 		return nil, fmt.Errorf("bundle: give either the bundle %q or the versionRange %q", i.Bundle, i.Range)
 	}
 	var err error
-	if i.versions, err = model.ParseRequestRange(i.Range); err != nil {
+	if i.versions, err = versions.ParseRequestRange(i.Range); err != nil {
 		return nil, fmt.Errorf("versionRange: %w", err)
 	}
 	return i, nil

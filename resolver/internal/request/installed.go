@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/versions"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
@@ -62,7 +64,7 @@ func (s *Scope) parseInstalled(ctx context.Context, given []*tenonv1.InstalledPa
 		var version model.Version
 		if p.GetVersion() != "" {
 			var err error
-			if version, err = model.ParseVersion(p.GetVersion()); err != nil {
+			if version, err = versions.Parse(p.GetVersion()); err != nil {
 				return nil, malformed("cluster.installed[%d].version: %v", i, err)
 			}
 		}
@@ -135,9 +137,9 @@ func (s *Scope) storedBundle(p *tenonv1.InstalledPackage, there *Installed, inde
 		given.Name, given.Image = entry.Name, entry.Image
 		given.Version = cmp.Or(given.Version, entry.Version.String())
 	}
-	spec := model.SpecFromProto(given)
+	spec := build.SpecFromProto(given)
 	spec.File = fmt.Sprintf("cluster.installed[%d]", index)
-	b := model.NewBundle(&spec, s.Catalog(there.CatalogName()))
+	b := build.Bundle(&spec, s.Catalog(there.CatalogName()))
 	if entry != nil {
 		b.Config = cmp.Or(b.Config, entry.Config)
 		if entry.Manifests != nil {

@@ -1,0 +1,130 @@
+package build
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/tenon-resolver/tenon/internal/model"
+)
+
+// layout shows a channel as "HEAD ... | SKIPPED ...", each with ">" and its successors.
+func layout(c *model.Channel) string {
+	var words []string
+	for i, e := range c.Entries {
+		if i == c.Chain {
+			words = append(words, "|")
+		}
+		words = append(words, e.Bundle.Version.String()+successors(c, e.Bundle))
+	}
+	return strings.ReplaceAll(strings.Join(words, " "), ".0.0", "")
+}
+
+func successors(c *model.Channel, from *model.Bundle) (list string) {
+	for _, i := range c.Successors(from) {
+		list += ">" + c.Entries[i].Bundle.Version.String()
+	}
+	return strings.ReplaceAll(list, ".0.0", "")
+}
+
+// shortChannel builds a channel whose entries write the version N.0.0 as N.
+func shortChannel(t testing.TB, entries string) (*model.Channel, *model.Catalog) {
+	var list []string
+	for written := range strings.SplitSeq(entries, ",") {
+		edges, skipRange, _ := strings.Cut(written, "@")
+		list = append(list, strings.Join(strings.Fields(edges), ".0.0 ")+".0.0@"+skipRange)
+	}
+	spec := &Spec{}
+	addChannel(spec, "kiln", "stable", list...)
+	c := mustBuild(t, spec)
+	return c.Package("kiln").Channel("stable"), c
+}
+
+func TestChannels(t *testing.T) {
+	for _, tt := range []struct{ name, entries, layout, broken, stranded string }{
+		{"chain", "1 <0, 2 <1, 3 <2", "3 2>3 1>2", "", ""},
+		{"the chain says what is newer", "2, 1 <2", "1 2>1", "", ""},
+		{"through a skipped entry", "1, 2 <1, 3 <2 ~2", "3 1>2 | 2>3", "", "1"},
+		{"off the chain", "1, 2 <1, 3 ~2", "3 | 2>3 1>2", "", "1"},
+		{"a self-skip is no edge", "1, 2 <1 ~2", "2 1>2", "", ""},
+		{"skipRange never leads away from the head", "1 @>=1.0.0, 2 <1 @>=1.0.0, 3 <2 @>=1.0.0", "3 2>3 1>3>2", "", ""},
+		{"nor down from off the chain", "1 @>=1.0.0, 2, 3 <1 ~2", "3 1>3 | 2>3", "", ""},
+		{"an off-chain entry has a depth", "1, 2 <1, 3 <2, 4 <3 ~8, 8 ~9 @<4.0.0, 9 @<4.0.0", "4 3>4>8 2>3>9>8 1>2>9>8 | 9>8 8>4", "", "9"},
+		{"an entry with no bundle still links", "1, 2 <1 ?, 3 <2", "3 1", "", "1"},
+		{"two heads", "1, 2 <1 @>=1.0.0, 3 @<2.0.0", "3 2 1>3>2", "it has 2 heads, kiln.v2.0.0 and kiln.v3.0.0", "2"},
+		{"two heads and a skipped entry", "1, 2 ~3, 3", "2 1 | 3", "2 heads", "1 3"},
+		{"cycle", "1 <3, 2 <1, 3 <2", "3 2>3 1>2", "a cycle among kiln.v1.0.0, kiln.v2.0.0 and kiln.v3.0.0", ""},
+		{"cycle below the head", "1 <2, 2 <1, 3 <2", "3 2>3 1>2", "a cycle among kiln.v1.0.0 and kiln.v2.0.0", ""},
+		{"self-replace", "1 <1", "1", "a cycle among kiln.v1.0.0", ""},
+		{"all skipped", "1 ~2, 2 ~1", "2 1>2", "a cycle", ""},
+		{"no bundle on the chain", "1, 2 ~1 ?", "1", "no entry on its chain has a bundle", ""},
+	} {
+		c, catalog := shortChannel(t, tt.entries)
+		same(t, tt.name, layout(c), tt.layout)
+		same(t, tt.name+", again", layout(c), tt.layout)
+		mentions(t, tt.name, c.Broken, tt.broken)
+		var stranded []string
+		for _, f := range catalog.Findings() {
+			if f.Reason == "Stranded" {
+				stranded = append(stranded, f.Bundle[len("kiln.v"):][:1])
+			}
+		}
+		same(t, tt.name+", stranded", strings.Join(stranded, " "), tt.stranded)
+	}
+}
+
+func TestSuccessorsOfAStranger(t *testing.T) {
+	c, _ := shortChannel(t, "2 <1 @>=0.1.0, 4 <2 ~9 @>=2.0.0")
+	for _, tt := range []struct{ name, version, want string }{
+		{"kiln.v1.0.0", "", ">2"}, {"kiln.v9.0.0", "9.0.0", ">4"}, {"other", "3.0.0", ">4"}, {"other", "5.0.0", ""}, {"", "", ""},
+	} {
+		same(t, tt.name+" "+tt.version, successors(c, Bundle(&BundleSpec{Name: tt.name, Version: tt.version}, nil)), tt.want)
+	}
+}
+
+func TestNewer(t *testing.T) {
+	c, _ := shortChannel(t, "5, 9, 1 <5 ~9")
+	same(t, "layout", layout(c), "1 5>1 | 9>1")
+	stranger := Bundle(new(bundleSpec("kiln", "3.0.0")), nil)
+	same(t, "newer", []bool{c.Newer(0, c.Entries[1].Bundle), c.Newer(0, c.Entries[2].Bundle), c.Newer(1, c.Entries[0].Bundle), c.Newer(0, stranger), c.Newer(1, stranger)},
+		[]bool{true, true, false, false, true})
+}
+
+func TestLooseBundles(t *testing.T) {
+	c := mustBuild(t, &Spec{Bundles: []BundleSpec{bundleSpec("kiln", "2.0.0"), bundleSpec("kiln", "10.0.0"), bundleSpec("kiln", ""), bundleSpec("kiln", "9.0.0")}})
+	channel := c.Package("kiln").Channel("")
+	same(t, "layout", layout(channel), "10 9>10 2>10>9 >10>9>2")
+	same(t, "a stranger", successors(channel, Bundle(new(bundleSpec("kiln", "3.0.0")), nil)), ">10>9")
+	same(t, "findings", c.Findings(), nil)
+}
+
+// Whatever its graph, a channel offers something, and upgrades along it end.
+func TestAnyGraph(t *testing.T) {
+	rapid.Check(t, func(rt *rapid.T) {
+		var entries []string
+		n := rapid.IntRange(1, 6).Draw(rt, "entries")
+		for i := 1; i <= n; i++ {
+			e := fmt.Sprint(i, " <", rapid.SampledFrom([]int{i - 1, i - 1, i - 1, 0, i - 2, i + 1}).Filter(func(j int) bool { return j >= 0 }).Draw(rt, "replaces"))
+			for _, j := range rapid.SliceOfN(rapid.IntRange(1, n), 0, 1).Draw(rt, "skips") {
+				e += fmt.Sprint(" ~", j)
+			}
+			entries = append(entries, e+rapid.SampledFrom([]string{"", "@>=1.0.0", "@<3.0.0"}).Draw(rt, "range"))
+		}
+		c, _ := shortChannel(t, strings.Join(entries, ","))
+		shuffled, _ := shortChannel(t, strings.Join(rapid.Permutation(entries).Draw(rt, "order"), ","))
+		if len(c.Entries) != n || c.Chain < 1 || layout(c) != layout(shuffled) || c.Broken != shuffled.Broken {
+			rt.Fatalf("%s, but shuffled %s", layout(c), layout(shuffled))
+		}
+		for i, e := range c.Entries {
+			next := c.Successors(e.Bundle)
+			stranded := slices.ContainsFunc(e.Bundle.Catalog.Findings(), func(f model.Finding) bool { return f.Reason == "Stranded" && f.Bundle == e.Bundle.Name })
+			backwards := i < c.Chain && slices.ContainsFunc(next, func(j int) bool { return i <= j && j < c.Chain })
+			if backwards || c.Index(e.Bundle.Name) != i || !slices.IsSorted(next) || stranded != (i > 0 && (len(next) == 0 || next[0] >= c.Chain)) {
+				rt.Fatalf("entry %d of %s", i, layout(c))
+			}
+		}
+	})
+}
