@@ -9,9 +9,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/text"
+	"github.com/tenon-resolver/tenon/resolver/internal/schema"
 )
 
 // defaultsName stands for a bundle's defaults among origins.
@@ -20,7 +23,7 @@ const defaultsName = "defaults"
 // compiled is a bundle's tenon.config property, ready for use. It is immutable.
 type compiled struct {
 	defaults   *node
-	schema     *schema // nil if there is none, or it does not compile
+	schema     *schema.Schema // nil if there is none, or it does not compile
 	problems   []string
 	unresolved []string // the messages of SchemaUnresolved warnings
 }
@@ -43,11 +46,11 @@ func compileBundle(b *model.Bundle) *compiled {
 		return c
 	}
 	var err error
-	if c.schema, err = compileSchema(b.Config.Schema, b.Catalog.Schema); err != nil {
+	if c.schema, err = schema.Compile(b.Config.Schema, b.Catalog.Schema); err != nil {
 		c.problems = []string{fmt.Sprintf("The schema of %s cannot be used: %v.", b.Name, err)}
 		return c
 	}
-	for _, missing := range c.schema.unresolved {
+	for _, missing := range c.schema.Unresolved() {
 		c.unresolved = append(c.unresolved, fmt.Sprintf("The schema of %s %s.", b.Name, missing))
 	}
 	return c
@@ -68,8 +71,8 @@ func readDefaults(raw json.RawMessage) (*node, error) {
 	if decoder.Decode(&plain) != nil {
 		return nil, errors.New("they are not a JSON object")
 	}
-	if path, found := findInexact(plain); found {
-		return nil, fmt.Errorf("%s %s", showPath(path), inexactInteger)
+	if path, found := findInexact(plain, ""); found {
+		return nil, fmt.Errorf("%s %s", text.Pointer(path), inexactInteger)
 	}
 	values, err := structpb.NewStruct(plain)
 	if err != nil {
@@ -79,25 +82,25 @@ func readDefaults(raw json.RawMessage) (*node, error) {
 	if err := l.readValues(values); err != nil {
 		return nil, err
 	}
-	return merge(&budget{ctx: context.Background()}, "", []*node{l.values}), nil
+	return merge(schema.NewBudget(context.Background()), "", []*node{l.values}), nil
 }
 
 // findInexact returns the pointer to the first integer that a double would round.
-func findInexact(value any) (path string, found bool) {
+func findInexact(value any, path jsontext.Pointer) (jsontext.Pointer, bool) {
 	switch value := value.(type) {
 	case json.Number:
 		x, _ := value.Float64()
-		return "", !strings.ContainsAny(string(value), ".eE") && strconv.FormatFloat(x, 'f', 0, 64) != string(value)
+		return path, !strings.ContainsAny(string(value), ".eE") && strconv.FormatFloat(x, 'f', 0, 64) != string(value)
 	case []any:
 		for i, item := range value {
-			if path, found := findInexact(item); found {
-				return child("", strconv.Itoa(i)) + path, true
+			if at, found := findInexact(item, path.AppendToken(strconv.Itoa(i))); found {
+				return at, true
 			}
 		}
 	case map[string]any:
 		for _, name := range sortedKeys(value) {
-			if path, found := findInexact(value[name]); found {
-				return child("", name) + path, true
+			if at, found := findInexact(value[name], path.AppendToken(name)); found {
+				return at, true
 			}
 		}
 	}

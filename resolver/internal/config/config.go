@@ -2,8 +2,8 @@
 //
 // Compile checks a request's layers once. Merge then picks those that reach a
 // bundle, prunes the shared ones by its schema, merges them over its defaults,
-// validates the result and hashes it. No error, problem or warning quotes a
-// configured value, which may be a secret.
+// checks the result with package schema, and hashes it. No error, problem or
+// warning quotes a configured value, which may be a secret.
 package config
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/schema"
 )
 
 // Input is one package in a plan's end state.
@@ -52,13 +53,13 @@ func (s *Shared) Merge(ctx context.Context, in Input) (Result, error) {
 	bundle := s.compiled(in.Bundle)
 	documents := group(bundle.defaults, layers)
 	values := documents[0]
-	b := &budget{ctx: ctx}
-	problems := slices.Concat(bundle.problems, values.fit(b, bundle.schema))
+	b := schema.NewBudget(ctx)
+	problems := slices.Concat(bundle.problems, values.mergeAndCheck(b, bundle.schema))
 	for _, d := range documents[1:] {
 		d.mergeLayers(b)
 	}
-	if b.err != nil {
-		return Result{}, fmt.Errorf("the configuration of %s: %w", in.Bundle.Name, b.err)
+	if b.Err() != nil {
+		return Result{}, fmt.Errorf("the configuration of %s: %w", in.Bundle.Name, b.Err())
 	}
 
 	config := &tenonv1.Config{Hash: hashDocuments(documents), Layers: track(layers, in.Applied)}

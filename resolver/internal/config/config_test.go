@@ -57,6 +57,8 @@ func TestMalformedRequests(t *testing.T) {
 		{parseRequest(t, "sharedConfig: [{name: a, when: 'bundle.'}]"), "sharedConfig[0].when: "},
 		{parseRequest(t, "sharedConfig: [{name: a, packages: [kiln, '']}]"), "sharedConfig[0].packages[1]: "},
 		{request(nil, &tenonv1.ConfigLayer{Name: "a", Strategy: 9}), "installs[0].config[0].strategy: unknown value 9"},
+		{request(nil, &tenonv1.ConfigLayer{Name: "a", Kind: "\xff"}), "installs[0].config[0].kind: it is not valid UTF-8"},
+		{request(nil, &tenonv1.ConfigLayer{Name: "a", ListKeys: map[string]string{"env": "\xff"}}), `installs[0].config[0].listKeys["env"]: `},
 		{request(nil, nil), "installs[0].config[0].name: "},
 		{holding(structpb.NewNumberValue(math.NaN())), "installs[0].config[0].values: /b is not a finite number"},
 		{holding(structpb.NewNumberValue(math.Inf(-1))), "installs[0].config[0].values: /b is not a finite number"},

@@ -3,10 +3,12 @@ package config
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/schema"
 )
 
 // document is the layers of one kind, and their merge.
@@ -19,7 +21,7 @@ type document struct {
 }
 
 // mergeLayers sets d.merged.
-func (d *document) mergeLayers(b *budget) {
+func (d *document) mergeLayers(b *schema.Budget) {
 	layers := d.layers
 	for i, values := range d.layers {
 		if values.from.replaces {
@@ -39,6 +41,8 @@ func (d *document) proto() *tenonv1.ConfigDocument {
 		Origins:   origins,
 	}
 }
+
+var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
 
 // addOrigins records the layer of each scalar, empty map and empty list in n.
 func addOrigins(origins map[string]string, path []byte, n *node) {

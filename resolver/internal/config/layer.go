@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
@@ -23,9 +25,9 @@ type layerID struct{ kind, name string }
 
 func (id layerID) String() string {
 	if id.kind == "" {
-		return quote(id.name)
+		return text.Quote(id.name)
 	}
-	return quote(id.name) + " of kind " + quote(id.kind)
+	return text.Quote(id.name) + " of kind " + text.Quote(id.kind)
 }
 
 // layer is a checked ConfigLayer, or a bundle's defaults.
@@ -55,6 +57,8 @@ func newLayer(spec *tenonv1.ConfigLayer, role role) (*layer, error) {
 	switch {
 	case l.name == "":
 		return nil, errors.New("name: a layer needs a name")
+	case !utf8.ValidString(l.kind):
+		return nil, errors.New("kind: it is not valid UTF-8")
 	case role == roleOwn && len(l.packages) > 0:
 		return nil, errors.New("packages: only a layer in sharedConfig may list packages")
 	case role == roleOwn && spec.GetWhen() != "":
@@ -72,8 +76,8 @@ func newLayer(spec *tenonv1.ConfigLayer, role role) (*layer, error) {
 		return nil, fmt.Errorf("strategy: unknown value %d", spec.GetStrategy())
 	}
 	for _, list := range sortedKeys(l.listKeys) {
-		if list == "" || l.listKeys[list] == "" {
-			return nil, fmt.Errorf("listKeys[%s]: it takes the name of a list and the field that identifies its items", quote(list))
+		if field := l.listKeys[list]; list == "" || field == "" || !utf8.ValidString(list) || !utf8.ValidString(field) {
+			return nil, fmt.Errorf("listKeys[%s]: it takes the name of a list and the field that identifies its items", text.Quote(list))
 		}
 	}
 	if err := l.readValues(spec.GetValues()); err != nil {

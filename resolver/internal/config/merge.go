@@ -1,10 +1,14 @@
 package config
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tenon-resolver/tenon/resolver/internal/schema"
+)
 
 // merge lays the values that several layers give to one key over each other,
 // lowest first. It returns nil if the key ends up deleted.
-func merge(b *budget, name string, stack []*node) *node {
+func merge(b *schema.Budget, name string, stack []*node) *node {
 	top := stack[len(stack)-1]
 	switch {
 	case top.isNull():
@@ -43,7 +47,7 @@ func madeOf(n *node, stack []*node) *node {
 	return n
 }
 
-func mergeMaps(b *budget, stack []*node) *node {
+func mergeMaps(b *schema.Budget, stack []*node) *node {
 	stacks := make(map[string][]*node, len(stack[0].fields))
 	for _, n := range stack {
 		for name, field := range n.fields {
@@ -60,7 +64,7 @@ func mergeMaps(b *budget, stack []*node) *node {
 }
 
 // mergeItem is merge for an item of a list, where a null is a value.
-func mergeItem(b *budget, stack []*node) *node {
+func mergeItem(b *schema.Budget, stack []*node) *node {
 	if item := merge(b, "", stack); item != nil {
 		return item
 	}
@@ -69,7 +73,7 @@ func mergeItem(b *budget, stack []*node) *node {
 
 // mergeByKey merges the items that agree in the top layer's key for this list,
 // in first-seen order. An item without that key agrees with no other.
-func mergeByKey(b *budget, name string, stack []*node) *node {
+func mergeByKey(b *schema.Budget, name string, stack []*node) *node {
 	top := stack[len(stack)-1]
 	key := top.from.listKeys[name]
 	lists := topRun(stack, func(n *node) bool { return n.items != nil && n.from.listKeys[name] == key })
@@ -80,17 +84,17 @@ func mergeByKey(b *budget, name string, stack []*node) *node {
 	var stacks [][]*node
 	places := map[string]int{}
 	for _, list := range lists {
-		if !b.spend(len(list.items) + len(list.parts)) {
+		if !b.Spend(len(list.items) + len(list.parts)) {
 			return top
 		}
 		for _, item := range list.items {
 			place := len(stacks)
 			if id := item.fields[key]; id != nil && !id.isNull() {
-				text := string(appendCanonical(nil, id.plain))
-				if first, ok := places[text]; ok {
+				written := string(canonical(id.plain))
+				if first, ok := places[written]; ok {
 					place = first
 				}
-				places[text] = place
+				places[written] = place
 			}
 			if place == len(stacks) {
 				stacks = append(stacks, nil)

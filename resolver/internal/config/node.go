@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"google.golang.org/protobuf/types/known/structpb"
 )
 
@@ -48,7 +48,8 @@ func newScalar(value any, from *layer) *node {
 	return &node{plain: value, from: from, settled: value != nil}
 }
 
-func (n *node) isNull() bool { return n.plain == nil }
+func (n *node) isShared() bool { return n.from.role == roleShared }
+func (n *node) isNull() bool   { return n.plain == nil }
 
 // sources returns the layers' own values behind n, lowest first.
 func (n *node) sources() []*node {
@@ -59,8 +60,8 @@ func (n *node) sources() []*node {
 }
 
 // at returns the value at a path that exists in n.
-func (n *node) at(path []string) *node {
-	for _, step := range path {
+func (n *node) at(path jsontext.Pointer) *node {
+	for step := range path.Tokens() {
 		if n.fields != nil {
 			n = n.fields[step]
 			continue
@@ -69,6 +70,30 @@ func (n *node) at(path []string) *node {
 		n = n.items[i]
 	}
 	return n
+}
+
+// key is one entry of one map.
+type key struct {
+	in   *node
+	name string
+}
+
+// key returns the entry at a path whose parent exists in n.
+func (n *node) key(path jsontext.Pointer) key { return key{n.at(path.Parent()), path.LastToken()} }
+
+// setters returns the maps, in the layers' own values, that give k its value.
+func (k key) setters() []*node {
+	var setters []*node
+	for _, in := range k.in.sources() {
+		switch field := in.fields[k.name]; {
+		case field == nil:
+		case field.isNull():
+			setters = nil
+		default:
+			setters = append(setters, in)
+		}
+	}
+	return setters
 }
 
 // proto returns a copy of n that shares nothing mutable with it.
@@ -94,25 +119,6 @@ func (n *node) proto() *structpb.Value {
 		return structpb.NewStructValue(&structpb.Struct{Fields: fields})
 	}
 	return structpb.NewNullValue()
-}
-
-var (
-	pointerEscaper   = strings.NewReplacer("~", "~0", "/", "~1")
-	pointerUnescaper = strings.NewReplacer("~1", "/", "~0", "~")
-)
-
-// child returns the JSON pointer to a key or index under parent.
-func child(parent, name string) string {
-	return parent + "/" + pointerEscaper.Replace(name)
-}
-
-// pointer returns the JSON pointer of a path.
-func pointer(path []string) string {
-	var b strings.Builder
-	for _, step := range path {
-		b.WriteString(child("", step))
-	}
-	return b.String()
 }
 
 func sortedKeys[V any](m map[string]V) []string {

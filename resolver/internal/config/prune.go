@@ -4,70 +4,61 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/tenon-resolver/tenon/resolver/internal/schema"
 )
 
-// fit merges d's layers, prunes from the shared ones what the schema forbids, and
-// returns what is still wrong. The schema may be nil.
-func (d *document) fit(b *budget, s *schema) []string {
+// mergeAndCheck merges d's layers, prunes from the shared ones what the schema
+// forbids, and returns what is still wrong. The schema may be nil.
+func (d *document) mergeAndCheck(b *schema.Budget, s *schema.Schema) []string {
 	if s == nil {
 		d.mergeLayers(b)
 		return nil
 	}
-	c := checker{s, b}
-
 	// What is forbidden in every case goes first, so that it cannot sway a condition.
-	doomed := map[key]bool{}
+	toPrune := map[key]bool{}
 	for _, values := range d.layers {
-		if values.from.role == roleShared {
-			for _, f := range (finder{checker: c}).find(values) {
-				doomed[f.key] = true
+		if values.isShared() {
+			for _, path := range s.AlwaysForbidden(b, values.plain) {
+				toPrune[values.key(path)] = true
 			}
 		}
 	}
-	for b.err == nil {
-		d.prune(b, doomed)
+	onlyShared := func(path jsontext.Pointer) bool {
+		k := d.merged.key(path)
+		return b.Spend(len(k.in.parts)/schema.BytesPerStep) && !slices.ContainsFunc(k.setters(), func(in *node) bool { return !in.isShared() })
+	}
+	for b.Err() == nil {
+		d.prune(b, toPrune)
 		d.mergeLayers(b)
-		invalid := c.validate(s.root, d.merged)
+		invalid := s.Check(b, d.merged.plain, onlyShared)
 		if invalid == nil {
 			break
 		}
-		found := finder{checker: c, whole: true}.find(d.merged)
-		clear(doomed)
-		for _, f := range found {
-			if !b.spend(len(f.in.parts) / bytesPerStep) {
+		clear(toPrune)
+		for _, path := range invalid.Forbidden() {
+			k := d.merged.key(path)
+			if !b.Spend(len(k.in.parts) / schema.BytesPerStep) {
 				return nil
 			}
-			for _, in := range f.setters() {
-				if in.from.role == roleShared {
-					doomed[key{in, f.name}] = true
+			for _, in := range k.setters() {
+				if in.isShared() {
+					toPrune[key{in, k.name}] = true
 				}
 			}
 		}
-		if len(doomed) == 0 {
-			return c.explain(d.merged, invalid, found)
+		if len(toPrune) == 0 {
+			return describe(b, d.merged, invalid)
 		}
 	}
 	return nil
 }
 
-// setters returns the maps, in the layers' own values, that give k its value.
-func (k key) setters() []*node {
-	var setters []*node
-	for _, in := range k.in.sources() {
-		switch field := in.fields[k.name]; {
-		case field == nil:
-		case field.isNull():
-			setters = nil
-		default:
-			setters = append(setters, in)
-		}
-	}
-	return setters
-}
-
 // prune takes keys out of the shared layers. A layer that this empties counts as
 // none, so that not even its strategy has an effect.
-func (d *document) prune(b *budget, keys map[key]bool) {
+func (d *document) prune(b *schema.Budget, keys map[key]bool) {
 	if len(keys) == 0 {
 		return
 	}
@@ -75,8 +66,8 @@ func (d *document) prune(b *budget, keys map[key]bool) {
 		d.pruned = map[*layer][]string{}
 	}
 	for i, values := range d.layers {
-		if l := values.from; l.role == roleShared {
-			p := pruner{budget: b, keys: keys}
+		if l := values.from; values.isShared() {
+			p := pruner{Budget: b, keys: keys}
 			rest, emptied := p.prune(values, "")
 			if d.layers[i] = rest; emptied {
 				d.layers[i] = nil
@@ -87,42 +78,27 @@ func (d *document) prune(b *budget, keys map[key]bool) {
 	d.layers = slices.DeleteFunc(d.layers, func(values *node) bool { return values == nil })
 }
 
-// without returns a merged value less some keys.
-func without(b *budget, n *node, found map[string]forbidden) *node {
-	if len(found) == 0 {
-		return n
-	}
-	p := pruner{budget: b, keys: map[key]bool{}, merged: true}
-	for _, f := range found {
-		p.keys[f.key] = true
-	}
-	rest, _ := p.prune(n, "")
-	return rest
-}
-
 // pruner copies a value without some of its keys.
 type pruner struct {
-	*budget
-	keys map[key]bool
-	// merged keeps the maps and lists that pruning empties, and their sources.
-	merged bool
-	paths  []string // of the keys that it took out
+	*schema.Budget
+	keys  map[key]bool
+	paths []string // of the keys that it took out
 }
 
 // prune returns what is left of n, and whether n held nothing but pruned keys.
 // Items keep their places: a list goes only if all of them are emptied.
-func (p *pruner) prune(n *node, path string) (rest *node, emptied bool) {
+func (p *pruner) prune(n *node, path jsontext.Pointer) (rest *node, emptied bool) {
 	size := len(n.fields) + len(n.items)
-	if size == 0 || !p.spend(size+len(path)/bytesPerStep) {
+	if size == 0 || !p.Spend(size+len(path)/schema.BytesPerStep) {
 		return n, false
 	}
 	before, gone := len(p.paths), 0
 	fields, items := maps.Clone(n.fields), slices.Clone(n.items)
 	for name, field := range n.fields {
 		if emptied = p.keys[key{n, name}]; emptied {
-			p.paths = append(p.paths, child(path, name))
+			p.paths = append(p.paths, string(path.AppendToken(name)))
 		} else if field.count > 0 {
-			fields[name], emptied = p.prune(field, child(path, name))
+			fields[name], emptied = p.prune(field, path.AppendToken(name))
 		}
 		if emptied {
 			delete(fields, name)
@@ -130,7 +106,7 @@ func (p *pruner) prune(n *node, path string) (rest *node, emptied bool) {
 		}
 	}
 	for i, item := range n.items {
-		if items[i], emptied = p.prune(item, child(path, strconv.Itoa(i))); emptied {
+		if items[i], emptied = p.prune(item, path.AppendToken(strconv.Itoa(i))); emptied {
 			gone++
 		}
 	}
@@ -141,10 +117,6 @@ func (p *pruner) prune(n *node, path string) (rest *node, emptied bool) {
 		rest = newMap(fields, n.from)
 	default:
 		rest = newList(items, n.from)
-	}
-	if p.merged {
-		rest.parts = n.sources()
-		return rest, false
 	}
 	return rest, gone == size
 }

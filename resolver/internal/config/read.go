@@ -6,9 +6,11 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/tenon-resolver/tenon/internal/limits"
+	"github.com/tenon-resolver/tenon/internal/text"
 )
 
 // valueBytes is what each value counts for in a layer's size, beside its text.
@@ -29,7 +31,11 @@ func (l *layer) readValues(values *structpb.Struct) (err error) {
 }
 
 func (r *reader) fail(fault string) error {
-	return fmt.Errorf("%s %s", showPath(pointer(r.path)), fault)
+	var path jsontext.Pointer
+	for _, step := range r.path {
+		path = path.AppendToken(step)
+	}
+	return fmt.Errorf("%s %s", text.Pointer(path), fault)
 }
 
 // value reads the value at step, under a path of pathBytes.

@@ -1,4 +1,4 @@
-package config
+package schema
 
 import (
 	"fmt"
@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/tenon-resolver/tenon/internal/text"
 )
 
 // pattern is a schema's regular expression, with what it costs to run.
@@ -51,14 +53,14 @@ func matchSteps(re jsonschema.Regexp, text string) int {
 
 // checkPatterns finds the first regular expression of p that cannot be used.
 func (l *linker) checkPatterns(p place) error {
-	texts := sortedKeys(p.step("patternProperties").object())
-	if text, ok := p.text("pattern"); ok {
-		texts = append(texts, text)
+	patterns := sortedKeys(p.step("patternProperties").object())
+	if written, ok := p.text("pattern"); ok {
+		patterns = append(patterns, written)
 	}
-	for _, text := range texts {
-		re, err := parsePattern(text)
+	for _, written := range patterns {
+		re, err := parsePattern(written)
 		if err != nil {
-			return fmt.Errorf("the pattern at %s is not in RE2 syntax: %s", p, showText(err.Error()))
+			return fmt.Errorf("the pattern at %s is not in RE2 syntax: %s", p, text.Printable(err.Error()))
 		}
 		if l.patternSize += re.(*pattern).size; l.patternSize > maxPatternSize {
 			return fmt.Errorf("its patterns are larger than the limit of %d instructions", maxPatternSize)

@@ -1,4 +1,4 @@
-package config
+package schema
 
 import (
 	"encoding/json"
@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tenon-resolver/tenon/internal/text"
 )
@@ -62,7 +64,7 @@ func (l *linker) link(raw json.RawMessage) error {
 }
 
 func (l *linker) reach(p place) {
-	if key := p.source.url + p.pointer; !l.seen[key] {
+	if key := p.source.url + string(p.pointer); !l.seen[key] {
 		l.seen[key] = true
 		l.reached = append(l.reached, p)
 	}
@@ -116,7 +118,7 @@ func (l *linker) rewrite(p place, keyword string, in *resource) error {
 		if fragment != "" {
 			fragment = "#" + fragment
 		}
-		l.missing[name] = append(l.missing[name], showText(name+fragment))
+		l.missing[name] = append(l.missing[name], text.Printable(name+fragment))
 		p.object()[keyword] = anythingURL
 		return nil
 	}
@@ -175,13 +177,12 @@ func (r *resource) lookup(fragment string) place {
 	if r == nil || err != nil {
 		return place{}
 	}
-	steps := strings.Split(fragment, "/")
-	if steps[0] != "" {
+	if fragment != "" && fragment[0] != '/' {
 		return r.anchors[fragment]
 	}
 	p := r.place
-	for _, step := range steps[1:] {
-		if p = p.step(pointerUnescaper.Replace(step)); p.value == nil {
+	for step := range jsontext.Pointer(fragment).Tokens() {
+		if p = p.step(step); p.value == nil {
 			break
 		}
 	}

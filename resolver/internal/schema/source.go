@@ -1,4 +1,4 @@
-package config
+package schema
 
 import (
 	"encoding/json"
@@ -8,7 +8,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/tenon-resolver/tenon/internal/limits"
+	"github.com/tenon-resolver/tenon/internal/text"
 )
 
 // defaultDialect is the draft of a schema that names none, as in Helm.
@@ -33,16 +36,16 @@ type source struct {
 	id        string // its id in the catalog; empty for the bundle's own
 	url       string // what the validator knows it by
 	root      any
-	resources map[string]*resource // by JSON pointer
+	resources map[jsontext.Pointer]*resource
 	// stray has the pointer of each subschema. For one that stands where its draft
 	// expects none, it counts the subschemas within; for any other it has 0.
-	stray map[string]int
+	stray map[jsontext.Pointer]int
 }
 
 // place is a value in a source.
 type place struct {
 	source  *source
-	pointer string
+	pointer jsontext.Pointer
 	value   any
 }
 
@@ -66,10 +69,10 @@ func (p place) text(keyword string) (string, bool) {
 
 // step returns the member or item of that name, whose value is nil if there is none.
 func (p place) step(name string) place {
-	next := place{p.source, child(p.pointer, name), p.object()[name]}
+	next := place{p.source, p.pointer.AppendToken(name), p.object()[name]}
 	if items, ok := p.value.([]any); ok {
 		if i, err := strconv.Atoi(name); err == nil && i >= 0 && i < len(items) {
-			next.pointer, next.value = child(p.pointer, strconv.Itoa(i)), items[i]
+			next.pointer, next.value = p.pointer.AppendToken(strconv.Itoa(i)), items[i]
 		}
 	}
 	return next
@@ -77,15 +80,15 @@ func (p place) step(name string) place {
 
 // url returns the absolute reference by which the validator finds p.
 func (p place) url() string {
-	return p.source.url + "#" + (&url.URL{Fragment: p.pointer}).EscapedFragment()
+	return p.source.url + "#" + (&url.URL{Fragment: string(p.pointer)}).EscapedFragment()
 }
 
 // String names p for the schema's author.
-func (p place) String() string { return showText(p.source.id + "#" + p.pointer) }
+func (p place) String() string { return text.Printable(p.source.id + "#" + string(p.pointer)) }
 
 // resource returns the innermost resource that holds p.
 func (p place) resource() *resource {
-	for at := p.pointer; ; at = at[:strings.LastIndexByte(at, '/')] {
+	for at := p.pointer; ; at = at.Parent() {
 		if r := p.source.resources[at]; r != nil {
 			return r
 		}
@@ -164,7 +167,7 @@ func (p place) members(named bool, visit func(place) error) error {
 
 // load reads a document, and indexes its ids and anchors.
 func (l *linker) load(id string, base *url.URL, raw json.RawMessage) (*resource, error) {
-	s := &source{id: id, url: fmt.Sprintf("tenon://source/%d/", len(l.sources)), resources: map[string]*resource{}, stray: map[string]int{}}
+	s := &source{id: id, url: fmt.Sprintf("tenon://source/%d/", len(l.sources)), resources: map[jsontext.Pointer]*resource{}, stray: map[jsontext.Pointer]int{}}
 	if err := json.Unmarshal(raw, &s.root); err != nil {
 		return nil, fmt.Errorf("%s is not valid JSON, or holds a number that is too large", place{source: s})
 	}
@@ -194,7 +197,7 @@ func (l *linker) index(p place, in *resource, depth int, stray bool) error {
 	}
 	dialect, named := p.text("$schema")
 	if named && draftOf(dialect) == 0 {
-		l.unknownDialects = append(l.unknownDialects, showText(dialect))
+		l.unknownDialects = append(l.unknownDialects, text.Printable(dialect))
 		delete(p.object(), "$schema")
 	}
 	if draftOf(dialect) == 0 {

@@ -1,4 +1,4 @@
-package config
+package schema
 
 import (
 	"fmt"
@@ -6,11 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
 	"github.com/tenon-resolver/tenon/internal/text"
 )
+
+const namesShown = 8 // of keys or allowed values in a message
 
 // leaves returns the errors under e that are worth a sentence; e may be nil.
 func leaves(e *jsonschema.ValidationError) []*jsonschema.ValidationError {
@@ -83,18 +87,18 @@ func isWrongTag(e *jsonschema.ValidationError, depth int) bool {
 	return false
 }
 
-// misnamed returns the key that an error of propertyNames is about. The location
+// wrongName returns the key that an error of propertyNames is about. The location
 // of such an error is not to be trusted: the validator goes on to overwrite it.
-func misnamed(e *jsonschema.ValidationError) (string, bool) {
+func wrongName(e *jsonschema.ValidationError) (string, bool) {
 	if k, ok := e.ErrorKind.(*kind.PropertyNames); ok {
 		return k.Property, true
 	}
 	return "", false
 }
 
-// demand says what the schema wants of a value, as a predicate. It uses the
+// requirement says what the schema wants of a value, as a predicate. It uses the
 // schema's words alone: of the value it gives only the type.
-func demand(e *jsonschema.ValidationError) string {
+func requirement(e *jsonschema.ValidationError) string {
 	switch k := e.ErrorKind.(type) {
 	case *kind.Type:
 		var want []string
@@ -107,9 +111,9 @@ func demand(e *jsonschema.ValidationError) string {
 	case *kind.Const:
 		return "must be " + showValues(k.Want)
 	case *kind.Format:
-		return "must have the format " + showText(k.Want)
+		return "must have the format " + text.Printable(k.Want)
 	case *kind.Pattern:
-		return "must match " + showText(k.Want)
+		return "must match " + text.Printable(k.Want)
 	case *kind.Minimum:
 		return "must be at least " + showNumber(k.Want)
 	case *kind.Maximum:
@@ -145,9 +149,9 @@ func demand(e *jsonschema.ValidationError) string {
 	case *kind.Required:
 		return "must have " + showKeys(k.Missing)
 	case *kind.Dependency:
-		return "must have " + showKeys(k.Missing) + " with " + quote(k.Prop)
+		return "must have " + showKeys(k.Missing) + " with " + text.Quote(k.Prop)
 	case *kind.DependentRequired:
-		return "must have " + showKeys(k.Missing) + " with " + quote(k.Prop)
+		return "must have " + showKeys(k.Missing) + " with " + text.Quote(k.Prop)
 	case *kind.AdditionalProperties:
 		return "must not have " + showKeys(k.Properties)
 	case *kind.FalseSchema:
@@ -160,33 +164,33 @@ func demand(e *jsonschema.ValidationError) string {
 		if len(k.Subschemas) > 0 {
 			return "must have only one of the forms that the schema offers, not several"
 		}
-		return demandOfBranches(e)
+		return requirementOfBranches(e)
 	case *kind.AnyOf:
-		return demandOfBranches(e)
+		return requirementOfBranches(e)
 	}
 	return "cannot be checked against the schema"
 }
 
-// demandOfBranches tells of a summary that branchLeaves made.
-func demandOfBranches(e *jsonschema.ValidationError) string {
+// requirementOfBranches tells of a summary that branchLeaves made.
+func requirementOfBranches(e *jsonschema.ValidationError) string {
 	const faultsShown = 2
 	var branches []string
 	for _, branch := range e.Causes {
 		var faults []string
 		for _, fault := range branch.Causes {
-			switch name, isName := misnamed(fault); {
+			switch name, isName := wrongName(fault); {
 			case isName:
-				faults = append(faults, "no key may be named "+quote(name))
+				faults = append(faults, "no key may be named "+text.Quote(name))
 			case len(fault.InstanceLocation) == len(e.InstanceLocation):
-				faults = append(faults, "it "+demand(fault))
+				faults = append(faults, "it "+requirement(fault))
 			default:
-				faults = append(faults, showPath(pointer(fault.InstanceLocation))+" "+demand(fault))
+				faults = append(faults, text.Pointer(pointer(fault.InstanceLocation))+" "+requirement(fault))
 			}
 		}
 		slices.Sort(faults)
 		branches = append(branches, text.List(slices.Compact(faults), "and", faultsShown))
 	}
-	return "must have one of the forms that the schema offers: " + text.Clip(strings.Join(slices.Compact(branches), "; or "), 2*longestQuote)
+	return "must have one of the forms that the schema offers: " + text.Clip(strings.Join(slices.Compact(branches), "; or "), 2*text.LongestQuote)
 }
 
 var typeNames = map[string]string{
@@ -197,7 +201,8 @@ var typeNames = map[string]string{
 func showValues(values ...any) string {
 	shown := make([]string, len(values))
 	for i, value := range values {
-		shown[i] = showText(string(appendCanonical(nil, value)))
+		written, _ := json.Marshal(value, json.Deterministic(true)) // it was read from JSON
+		shown[i] = text.Printable(string(written))
 	}
 	if len(shown) == 0 {
 		return "left out"
@@ -208,12 +213,12 @@ func showValues(values ...any) string {
 func showKeys(names []string) string {
 	shown := slices.Sorted(slices.Values(names))
 	for i, name := range shown {
-		shown[i] = quote(name)
+		shown[i] = text.Quote(name)
 	}
 	return text.List(shown, "and", namesShown)
 }
 
 func showNumber(r *big.Rat) string {
 	x, _ := r.Float64()
-	return string(appendNumber(nil, x))
+	return string(jsontext.AppendFloat(nil, x, 64))
 }
