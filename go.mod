@@ -5,6 +5,7 @@ go 1.26.3
 require (
 	github.com/Masterminds/semver/v3 v3.5.0
 	github.com/blang/semver/v4 v4.0.0
+	github.com/cenkalti/backoff/v5 v5.0.3
 	github.com/go-air/gini v1.0.4
 	github.com/go-git/go-git/v5 v5.19.4
 	github.com/go-json-experiment/json v1.27.2

@@ -18,8 +18,8 @@ type download struct {
 	secrets  secrets
 	progress progress.Func
 
-	// heard is called whenever data arrives, to put off the attempt's timeout.
-	heard func()
+	// onData is called whenever data arrives, to put off the attempt's timeout.
+	onData func()
 	// retryAfter is the time.Duration that the server asked to be left alone for.
 	retryAfter atomic.Int64
 }

@@ -172,7 +172,7 @@ func open(t *testing.T, ref string, opts Options) *source {
 		t.Fatal(err)
 	}
 	s := opened.(*source)
-	s.pace.firstWait = time.Millisecond
+	s.retries.firstWait = time.Millisecond
 	t.Cleanup(func() {
 		if err := s.Close(); err != nil {
 			t.Error(err)

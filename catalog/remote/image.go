@@ -138,7 +138,7 @@ func unpack(ctx context.Context, d *download, img v1.Image) error {
 			return fmt.Errorf("layer %d of %d: %w", n+1, len(manifest.Layers), err)
 		}
 	}
-	return stack.Finish()
+	return stack.Finish(ctx)
 }
 
 func catalogRoot(img v1.Image, configBytes int64) (string, error) {

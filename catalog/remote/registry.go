@@ -86,7 +86,7 @@ type listener struct{ download *download }
 func (l listener) HandleRPC(_ context.Context, event stats.RPCStats) {
 	switch event.(type) {
 	case *stats.InPayload, *stats.InTrailer:
-		l.download.heard()
+		l.download.onData()
 	}
 }
 

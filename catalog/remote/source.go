@@ -33,10 +33,10 @@ var (
 
 // source keeps the last good copy of an origin's catalog.
 type source struct {
-	name   string
-	origin origin
-	opts   Options
-	pace   pace
+	name    string
+	origin  origin
+	opts    Options
+	retries retryPolicy
 
 	open  context.Context // ends with Close
 	close context.CancelFunc
@@ -55,12 +55,12 @@ type goodCopy struct {
 
 func newSource(name string, origin origin, opts Options) *source {
 	s := &source{
-		name:   name,
-		origin: origin,
-		opts:   opts,
-		pace:   defaultPace,
-		turn:   make(chan struct{}, 1),
-		area:   spool.NewArea(opts.CacheDir),
+		name:    name,
+		origin:  origin,
+		opts:    opts,
+		retries: defaultRetries,
+		turn:    make(chan struct{}, 1),
+		area:    spool.NewArea(opts.CacheDir),
 	}
 	s.open, s.close = context.WithCancel(context.Background())
 	return s

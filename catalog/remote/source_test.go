@@ -90,7 +90,7 @@ func TestAFailingSourceLeavesTheLastGoodCopy(t *testing.T) {
 		for _, failure := range failures {
 			t.Run(failure.name, func(t *testing.T) {
 				p.fault.Store(int32(failure.fault))
-				s.pace.silence, s.opts.Timeout = failure.silence, failure.timeout
+				s.retries.silence, s.opts.Timeout = failure.silence, failure.timeout
 				loadFails(t, s, "catalog main: "+p.ref+": ", failure.want)
 				runtime.GC()
 				wantSameLines(t, contents(t, good), want)

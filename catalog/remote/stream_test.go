@@ -168,7 +168,7 @@ func TestAnUnreadableEditionIsNotTakenForUnchanged(t *testing.T) {
 
 func TestATrickleEndsAtTheTimeLimit(t *testing.T) {
 	s := openHandler(t, Options{Timeout: 200 * time.Millisecond}, func(w http.ResponseWriter, r *http.Request) {
-		for sleep(r.Context(), time.Millisecond) {
+		for ; r.Context().Err() == nil; time.Sleep(time.Millisecond) {
 			_, _ = io.WriteString(w, " ")
 			w.(http.Flusher).Flush()
 		}

@@ -29,8 +29,8 @@ func newTransport(d *download) *transport {
 		ForceAttemptHTTP2:  true,
 		DisableCompression: true,
 		// These end what outlives an abandoned attempt.
-		TLSHandshakeTimeout: defaultPace.silence,
-		IdleConnTimeout:     defaultPace.silence,
+		TLSHandshakeTimeout: defaultRetries.silence,
+		IdleConnTimeout:     defaultRetries.silence,
 	}}
 }
 
@@ -49,16 +49,16 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 
 	resp, err := t.base.RoundTrip(req)
 	if err != nil {
-		if lasting(err) {
+		if isPermanent(err) {
 			return nil, err
 		}
 		return nil, transient{err}
 	}
-	t.download.heard()
+	t.download.onData()
 	if busy(resp.StatusCode) {
 		t.download.retryAfter.Store(int64(retryAfter(resp.Header)))
 	}
-	resp.Body = &body{ReadCloser: resp.Body, heard: t.download.heard}
+	resp.Body = &body{ReadCloser: resp.Body, onData: t.download.onData}
 	return resp, nil
 }
 
@@ -70,8 +70,8 @@ func redirects(req *http.Request) (n int) {
 	return n
 }
 
-// lasting reports whether a failure to connect is one of configuration.
-func lasting(err error) bool {
+// isPermanent reports whether a failure to connect is one of configuration.
+func isPermanent(err error) bool {
 	var dns *net.DNSError
 	return errors.As(err, new(*tls.CertificateVerificationError)) ||
 		errors.As(err, new(tls.RecordHeaderError)) ||
@@ -116,13 +116,13 @@ func withoutURL(err error) error {
 // body is the body of a response.
 type body struct {
 	io.ReadCloser
-	heard func()
+	onData func()
 }
 
 func (b *body) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	if n > 0 {
-		b.heard()
+		b.onData()
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = cutOff(err)

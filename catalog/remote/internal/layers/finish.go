@@ -1,8 +1,9 @@
 package layers
 
 import (
+	"cmp"
+	"context"
 	"fmt"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -11,34 +12,32 @@ import (
 )
 
 // Finish writes what the layers leave of the catalog's folder.
-func (s *Stack) Finish() error {
-	root := s.top.find(s.root)
-	switch {
-	case root != nil && root.file != nil:
-		if err := s.place(root.file, path.Base(s.root)); err != nil {
-			return err
-		}
-	case root == nil || root.children == nil:
+func (s *Stack) Finish(ctx context.Context) error {
+	names, err := survivors(ctx, s.listings)
+	if err != nil {
+		return err
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return !within(name, s.root) })
+	if root := s.latest[s.root]; s.root != "/" && (len(names) == 0 || !root.isDir && root.file == nil) {
 		return fmt.Errorf("the image has no folder %q, which its label names (a link is not followed)", s.root)
 	}
 	// Links come last, so that nothing is written through one even where the
 	// file system takes two names for the same.
 	var links []func() error
-	err := s.walk(root, s.root, func(n *node, name string) error {
-		switch {
-		case n.fault != "":
-			return fmt.Errorf("%q %s", name, n.fault)
-		case n.file != nil:
-			return s.place(n.file, s.relative(name))
-		case n.link != "":
-			at, err := s.folder.Place(s.relative(name))
-			links = append(links, func() error { return link(at, name, n.link) })
+	for _, name := range names {
+		switch e := s.latest[name]; {
+		case e.fault != "":
+			err = fmt.Errorf("%q %s", name, e.fault)
+		case e.file != nil:
+			err = s.place(e.file, s.relative(name))
+		case e.link != "":
+			var at string
+			at, err = s.folder.Place(s.relative(name))
+			links = append(links, func() error { return link(at, name, e.link) })
+		}
+		if err != nil {
 			return err
 		}
-		return nil
-	})
-	if err != nil {
-		return err
 	}
 	for _, makeLink := range links {
 		if err := makeLink(); err != nil {
@@ -48,22 +47,10 @@ func (s *Stack) Finish() error {
 	return os.RemoveAll(s.scratch)
 }
 
-// walk visits everything under dir, in order of name.
-func (s *Stack) walk(dir *node, name string, visit func(*node, string) error) error {
-	for _, base := range slices.Sorted(maps.Keys(dir.children)) {
-		child, childName := dir.children[base], path.Join(name, base)
-		if err := visit(child, childName); err != nil {
-			return err
-		}
-		if err := s.walk(child, childName, visit); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
+// relative returns a name within the catalog. A catalog that is one file keeps
+// that file's name.
 func (s *Stack) relative(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(name, s.root), "/")
+	return cmp.Or(strings.TrimPrefix(strings.TrimPrefix(name, s.root), "/"), path.Base(name))
 }
 
 // place moves a file to its name, or copies it if it has one already.

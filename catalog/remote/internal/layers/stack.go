@@ -1,8 +1,9 @@
 // Package layers flattens one folder of a container image.
 //
-// The layers are applied to a tree in memory, whose files wait under made-up
-// names. Only what survives every layer gets its real name, so no path from an
-// archive is ever opened through a link from one.
+// Apply reads each layer within the quotas, checks its paths and links, and
+// keeps its files under made-up names. Finish has mutate.Extract work out which
+// names survive every layer, and gives only those their real names. So no path
+// from an archive is ever opened through a link from one.
 package layers
 
 import (
@@ -16,26 +17,39 @@ import (
 	"strconv"
 	"strings"
 
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+
 	"github.com/tenon-resolver/tenon/catalog/remote/internal/spool"
 )
 
-const (
-	whiteoutPrefix = ".wh."
-	opaqueWhiteout = ".wh..wh..opq"
-	maxPathBytes   = 1024
-)
+const maxPathBytes = 1024
 
-// Stack is the layers applied so far.
+// Stack is the layers applied so far. All its names are clean absolute paths.
 type Stack struct {
 	folder  *spool.Folder
 	scratch string
-	root    string // the catalog's folder in the image, as a clean absolute path
+	root    string // the catalog's folder in the image
 	// A sparse file or a hard link writes more than it reads.
 	read, written *spool.Quota
 
-	top   *node
-	layer int
-	nodes int
+	latest   map[string]entry // the last entry of each name, whiteouts aside
+	listings []v1.Layer       // a *listing for each layer
+	count    int              // of the names in listings
+}
+
+// entry is what a layer has under a name. The zero entry is a device or a pipe,
+// and is left out.
+type entry struct {
+	isDir bool
+	file  *file
+	link  string // its target, within the catalog's folder
+	fault string // why it is refused, unless a later layer removes it
+}
+
+// file is content on disk, which hard links share.
+type file struct {
+	path   string
+	placed bool // it has left the scratch folder
 }
 
 // NewStack returns a stack that writes the image's folder root into folder.
@@ -52,13 +66,14 @@ func NewStack(folder *spool.Folder, root string, maxBytes int64) (*Stack, error)
 		root:    clean,
 		read:    spool.NewQuota(maxBytes),
 		written: spool.NewQuota(maxBytes),
-		top:     &node{children: map[string]*node{}},
+		latest:  map[string]entry{},
 	}, err
 }
 
 // Apply puts a layer, as a tar archive, on top of the stack.
 func (s *Stack) Apply(ctx context.Context, layer io.Reader) error {
-	s.layer++
+	list := &listing{}
+	s.listings = append(s.listings, list)
 	layer = s.read.Reader(layer)
 	archive := tar.NewReader(layer)
 	for ctx.Err() == nil {
@@ -71,14 +86,17 @@ func (s *Stack) Apply(ctx context.Context, layer io.Reader) error {
 		if err != nil {
 			return err
 		}
-		if err := s.add(header, archive); err != nil {
+		if err := s.add(list, header, archive); err != nil {
 			return err
+		}
+		if s.count > spool.MaxEntries {
+			return fmt.Errorf("the catalog has more than the limit of %d files and folders", spool.MaxEntries)
 		}
 	}
 	return ctx.Err()
 }
 
-func (s *Stack) add(header *tar.Header, content io.Reader) error {
+func (s *Stack) add(list *listing, header *tar.Header, content io.Reader) error {
 	if header.Typeflag == tar.TypeXGlobalHeader {
 		return nil
 	}
@@ -86,79 +104,66 @@ func (s *Stack) add(header *tar.Header, content io.Reader) error {
 	if err != nil {
 		return err
 	}
-	dir, base := path.Dir(name), path.Base(name)
-	switch {
-	case name == "/" || !within(dir, s.root) && !within(s.root, dir):
+	switch hidden, isWhiteout := whiteoutTarget(name); {
+	case isWhiteout:
+		if _, known := s.latest[hidden]; known || hidden == "/" {
+			list.whiteouts = append(list.whiteouts, name)
+			s.count++
+		}
 		return nil
-	case base == opaqueWhiteout:
-		s.top.find(dir).hideChildren(s.layer)
-		return nil
-	case strings.HasPrefix(base, whiteoutPrefix):
-		s.top.find(dir).hide(strings.TrimPrefix(base, whiteoutPrefix), s.layer)
-		return nil
-	case !within(name, s.root) && !within(s.root, name):
+	case name == "/" || !within(name, s.root) && !within(s.root, name):
 		return nil
 	case len(name) > maxPathBytes:
 		return fmt.Errorf("a path is longer than the limit of %d bytes", maxPathBytes)
 	}
-	if header.Typeflag == tar.TypeDir {
-		s.makeDir(name)
-	} else {
-		leaf, err := s.leaf(name, header, content)
-		if err != nil {
-			return err
-		}
-		leaf.layer = s.layer
-		s.makeDir(dir).children[base] = leaf
-		s.nodes++
-	}
-	if s.nodes > spool.MaxEntries {
-		return fmt.Errorf("the catalog has more than the limit of %d files and folders", spool.MaxEntries)
-	}
-	return nil
+	e, err := s.newEntry(name, header, content)
+	s.put(list, name, e)
+	return err
 }
 
-// leaf makes the node for an entry that is not a folder.
-func (s *Stack) leaf(name string, header *tar.Header, content io.Reader) (*node, error) {
+// put lists an entry, after the folders that it implies.
+func (s *Stack) put(list *listing, name string, e entry) {
+	if name == "/" {
+		return
+	}
+	s.put(list, path.Dir(name), entry{isDir: true})
+	switch wasDir := s.latest[name].isDir; {
+	case e.isDir && wasDir:
+		return
+	case e.isDir:
+		list.entries = append(list.entries, name+"/")
+	case wasDir:
+		// Without a whiteout, Extract would bring the folder's files back under a
+		// later folder of this name.
+		list.entries = append(list.entries, path.Join(path.Dir(name), whiteoutPrefix+path.Base(name)), name)
+	default:
+		list.entries = append(list.entries, name)
+	}
+	s.latest[name] = e
+	s.count++
+}
+
+func (s *Stack) newEntry(name string, header *tar.Header, content io.Reader) (entry, error) {
 	switch header.Typeflag {
 	case tar.TypeReg, tar.TypeGNUSparse:
-		file := &file{path: filepath.Join(s.scratch, strconv.Itoa(s.nodes))}
-		return &node{file: file}, spool.WriteFile(file.path, s.written.Reader(content))
+		file := &file{path: filepath.Join(s.scratch, strconv.Itoa(s.count))}
+		return entry{file: file}, spool.WriteFile(file.path, s.written.Reader(content))
 	case tar.TypeSymlink:
 		target := header.Linkname
 		if !path.IsAbs(target) {
 			target = path.Dir(name) + "/" + target
 		}
 		if target, err := absolute(target); err == nil && within(target, s.root) && len(target) <= maxPathBytes {
-			return &node{link: target}, nil
+			return entry{link: target}, nil
 		}
-		return &node{fault: "is a link to something outside the catalog's folder"}, nil
+		return entry{fault: "is a link to something outside the catalog's folder"}, nil
 	case tar.TypeLink:
-		if target, err := absolute(header.Linkname); err == nil {
-			if to := s.top.find(target); to != nil && to.file != nil {
-				return &node{file: to.file}, nil
-			}
+		if target, err := absolute(header.Linkname); err == nil && s.latest[target].file != nil {
+			return s.latest[target], nil
 		}
-		return &node{fault: "is a hard link to something other than a file in the catalog's folder"}, nil
+		return entry{fault: "is a hard link to something other than a file in the catalog's folder"}, nil
 	}
-	return &node{}, nil
-}
-
-// makeDir makes name and its parents folders of this layer, in place of
-// anything else that has their names.
-func (s *Stack) makeDir(name string) *node {
-	at := s.top
-	for part := range strings.FieldsFuncSeq(name, isSlash) {
-		next := at.children[part]
-		if next == nil || next.children == nil {
-			next = &node{children: map[string]*node{}}
-			at.children[part] = next
-			s.nodes++
-		}
-		next.layer = s.layer
-		at = next
-	}
-	return at
+	return entry{isDir: header.Typeflag == tar.TypeDir}, nil
 }
 
 // absolute returns a name from an archive as a clean path from the image's top.
@@ -174,5 +179,3 @@ func absolute(name string) (string, error) {
 func within(name, dir string) bool {
 	return dir == "/" || name == dir || strings.HasPrefix(name, dir+"/")
 }
-
-func isSlash(r rune) bool { return r == '/' }

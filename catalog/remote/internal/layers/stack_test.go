@@ -54,7 +54,7 @@ func flatten(t *testing.T, layers string) (string, error) {
 			return "", err
 		}
 	}
-	if err := stack.Finish(); err != nil {
+	if err := stack.Finish(t.Context()); err != nil {
 		return "", err
 	}
 	if err := folder.Seal(t.Context()); err != nil {
@@ -105,6 +105,14 @@ var flattened = map[string]string{
 	"c/l->/etc c/a=1 | c/.wh.l":                      "a=1",
 	"c/a=1 bin/sh->../../outside":                    "a=1",
 	"c/d/e/up->../.. c/out->d/e/up/../..":            "d/e/up->../.. out->d",
+	"c/a=1 c/b=>c/a | c/.wh.a":                       "b=1",
+	"c/a=1 | c/b=>c/a | c/a=2":                       "a=2 b=1",
+	"c/a=1 | c/.wh.a c/a=2":                          "a=2",
+	"c/a=1 c/a=2":                                    "a=2",
+	"/c/a=1 c/b=2 | c/.wh.a":                         "b=2",
+	"c/d/a=1 | c/d=2 | c/d/b=3":                      "d/b=3",
+	"c/a=1 | .wh. .wh.. x:y":                         "a=1",
+	"c/l->a | c/a=1":                                 "a=1 l->a",
 	"c=1":                                            "c=1",
 }
 
