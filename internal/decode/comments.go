@@ -15,12 +15,12 @@ type commentBlanker struct {
 	text    *bufio.Reader
 	atLeast int          // bytes to give the library at a time
 	pending bytes.Buffer // read, and not yet blanked
-	ready   bytes.Reader
+	ready   bytes.Buffer // blanked, and not yet given out
 	err     error
 }
 
 func withoutComments(text io.Reader) *commentBlanker {
-	return &commentBlanker{text: bufio.NewReader(text), atLeast: 16 << 10}
+	return &commentBlanker{text: bufio.NewReader(text), atLeast: 4 << 10}
 }
 
 func (b *commentBlanker) Read(p []byte) (int, error) {
@@ -41,13 +41,15 @@ func (b *commentBlanker) blankMore() {
 		b.pending.Write(restOfLine)
 	}
 	endLinesAtCR(b.pending.Bytes())
-	blanked := jsonc.ToJSON(b.pending.Bytes()) // each byte keeps its offset
+	b.ready.Reset()
+	b.ready.Write(b.pending.Bytes())
+	blanked := jsonc.ToJSONInPlace(b.ready.Bytes()) // each byte keeps its offset
 	if b.err == nil {
 		// What a last comma or an open comment means depends on the next lines.
 		blanked = bytes.TrimRight(blanked, ",/* \t\r\n")
 	}
 	b.pending.Next(len(blanked))
-	b.ready.Reset(blanked)
+	b.ready.Truncate(min(len(blanked), b.ready.Len()))
 }
 
 // endLinesAtCR turns each lone "\r" into "\n", where the library ends a comment.
