@@ -12,15 +12,18 @@ import (
 // spaces. The library works on a slice, so it is given some lines at a time: no
 // JSON string spans two lines.
 type commentBlanker struct {
-	text    *bufio.Reader
+	text    bufio.Reader
 	atLeast int          // bytes to give the library at a time
 	pending bytes.Buffer // read, and not yet blanked
 	ready   bytes.Buffer // blanked, and not yet given out
 	err     error
 }
 
-func withoutComments(text io.Reader) *commentBlanker {
-	return &commentBlanker{text: bufio.NewReader(text), atLeast: 4 << 10}
+func (b *commentBlanker) reset(text io.Reader) {
+	b.text.Reset(text)
+	b.pending.Reset()
+	b.ready.Reset()
+	b.atLeast, b.err = 16<<10, nil
 }
 
 func (b *commentBlanker) Read(p []byte) (int, error) {
@@ -35,7 +38,7 @@ func (b *commentBlanker) Read(p []byte) (int, error) {
 
 func (b *commentBlanker) blankMore() {
 	// Doubling what is pending keeps a long comment from taking quadratic time.
-	if _, b.err = io.CopyN(&b.pending, b.text, int64(max(b.atLeast, b.pending.Len()))); b.err == nil {
+	if _, b.err = io.CopyN(&b.pending, &b.text, int64(max(b.atLeast, b.pending.Len()))); b.err == nil {
 		var restOfLine []byte
 		restOfLine, b.err = b.text.ReadBytes('\n')
 		b.pending.Write(restOfLine)

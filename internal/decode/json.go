@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"regexp"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -16,7 +17,8 @@ import (
 // jsonReader copies the library's tokens into a tree.
 type jsonReader struct {
 	tree    tree
-	decoder *jsontext.Decoder
+	blanker commentBlanker
+	decoder jsontext.Decoder
 
 	// The decoder tells offsets, and a Value needs lines.
 	offset int64
@@ -24,13 +26,25 @@ type jsonReader struct {
 	ahead  bytes.Buffer // what the decoder has read past offset
 }
 
-// jsonDocuments yields the values of a JSON stream, up to the first fault.
+// jsonReaders keeps the buffers of one file for the next.
+var jsonReaders = sync.Pool{New: func() any { return new(jsonReader) }}
+
+func (r *jsonReader) reset(text io.Reader) {
+	r.offset, r.line = 0, 1
+	r.ahead.Reset()
+	r.blanker.reset(text)
+	// The text is valid UTF-8, so the second option only lets an escape that is
+	// half a surrogate pair stand for U+FFFD, as in encoding/json.
+	r.decoder.Reset(io.TeeReader(&r.blanker, &r.ahead), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
+
+// jsonDocuments yields the values of a JSON stream, up to the first fault. The
+// stream may have comments and trailing commas.
 func jsonDocuments(text io.Reader) iter.Seq2[Value, *Error] {
 	return func(yield func(Value, *Error) bool) {
-		r := jsonReader{line: 1}
-		// The text is valid UTF-8, so the second option only lets an escape
-		// that is half a surrogate pair stand for U+FFFD, as in encoding/json.
-		r.decoder = jsontext.NewDecoder(io.TeeReader(text, &r.ahead), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+		r := jsonReaders.Get().(*jsonReader)
+		defer jsonReaders.Put(r)
+		r.reset(text)
 		for {
 			r.tree = r.tree[:0]
 			first, err := r.token()

@@ -68,7 +68,7 @@ func collectAnySyntax[T any](f File, add func(*T, Value) error) (T, error) {
 	}
 
 	// YAML reads much broken JSON as something else, so its second try is limited.
-	result, notJSON := collect(f.Name, text, jsonDocuments(withoutComments(text)), add)
+	result, notJSON := collect(f.Name, text, jsonDocuments(text), add)
 	if !errors.Is(notJSON, errInvalidJSON) || namedJSON && startsAsJSON {
 		return result, notJSON
 	}

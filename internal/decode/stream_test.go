@@ -25,7 +25,8 @@ func TestCommentsAreBlankedAsInOnePiece(t *testing.T) {
 	tokens := rapid.SampledFrom([]string{"\n", "\n", "\r\n", " ", "{", "}", "[", "]", ",", "1", `"a"`, `"/*"`, `"\"//"`, "/* ", " */", "// c"})
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(tokens, 0, 40).Draw(t, "tokens"), "")
-		blanker := withoutComments(strings.NewReader(text))
+		blanker := new(commentBlanker)
+		blanker.reset(strings.NewReader(text))
 		blanker.atLeast = rapid.IntRange(1, 20).Draw(t, "atLeast")
 		got, err := io.ReadAll(blanker)
 		if want := jsonc.ToJSON([]byte(text)); err != nil || string(got) != string(want) {

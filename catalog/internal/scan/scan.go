@@ -9,6 +9,7 @@ import (
 	"io"
 	"regexp"
 	"runtime"
+	"slices"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -86,7 +87,7 @@ func (s *scanner) read(ctx context.Context, u unit, r *result) (err error) {
 // readFile reads a chart archive, or a stream of documents.
 func (s *scanner) readFile(ctx context.Context, u unit) (spec build.Spec, err error) {
 	err = s.tree.Stream(u.file, func(r io.Reader) (err error) {
-		content := bufio.NewReaderSize(r, 32<<10)
+		content := bufio.NewReaderSize(r, 16<<10)
 		if head, _ := content.Peek(2); u.kind == archive || u.kind == eitherFile && chart.IsArchive(head) {
 			return chart.AddArchive(ctx, &spec, u.file.Path, content)
 		}
@@ -128,11 +129,16 @@ func (s *scanner) looksLikeCatalog(f tree.File) bool {
 // join returns the first fault of results, or else all that they have.
 func join(results []result, findings []model.Finding) (*build.Spec, error) {
 	all := &build.Spec{Findings: findings}
-	var directories []*bundledir.Bundle
+	count := 0
 	for _, r := range results {
 		if r.err != nil {
 			return nil, r.err
 		}
+		count += len(r.spec.Bundles)
+	}
+	all.Bundles = slices.Grow(all.Bundles, count)
+	var directories []*bundledir.Bundle
+	for _, r := range results {
 		all.Packages = append(all.Packages, r.spec.Packages...)
 		all.Channels = append(all.Channels, r.spec.Channels...)
 		all.Bundles = append(all.Bundles, r.spec.Bundles...)
