@@ -84,11 +84,8 @@ func largeBundle(name string, minor int) map[string]string {
 		if k == 0 && minor == 0 {
 			fields = 1900
 		}
-		// The first CRD changes in each version, and the others in every other.
-		changed := minor
-		if k > 0 {
-			changed -= minor % 2
-		}
+		// A CRD changes in every version, in every second or in every third.
+		changed := minor - minor%[]int{1, 2, 2, 3, 3}[k]
 		files[fmt.Sprintf("manifests/crd%d.yaml", k)] = largeCRD(name, fmt.Sprintf("1.%d.0", changed), k, fields)
 		fmt.Fprintf(&owned, "    - name: things%d.%s.example.com\n      kind: Thing%[1]d\n      version: v1\n", k, name)
 	}
