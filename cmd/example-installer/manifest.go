@@ -34,7 +34,7 @@ type manifest struct {
 
 func parseManifest(sent *tenonv1.GetManifestsResponse) (manifest, error) {
 	m := manifest{object: object{sent.Api, sent.Name}, body: &unstructured.Unstructured{}}
-	data, err := tidy(sent)
+	data, err := normalizeCSV(sent)
 	if err != nil {
 		return m, err
 	}
@@ -73,9 +73,9 @@ func parseManifest(sent *tenonv1.GetManifestsResponse) (manifest, error) {
 	return m, err
 }
 
-// tidy passes a CSV through OLM's own type, as OLM does. Many published ones
+// normalizeCSV passes a CSV through OLM's own type, as OLM does. Many published ones
 // have stray fields, or lack empty ones, and the API server refuses them raw.
-func tidy(sent *tenonv1.GetManifestsResponse) ([]byte, error) {
+func normalizeCSV(sent *tenonv1.GetManifestsResponse) ([]byte, error) {
 	if sent.Api != csvAPI {
 		return []byte(sent.Json), nil
 	}

@@ -35,7 +35,7 @@ func main() {
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) exitStatus {
 	if at := slices.IndexFunc(args, func(arg string) bool { return !utf8.ValidString(arg) }); at >= 0 {
-		say(stderr, fmt.Sprintf("the argument %q is not UTF-8", args[at]))
+		printMessage(stderr, fmt.Sprintf("the argument %q is not UTF-8", args[at]))
 		return exitFailed
 	}
 	root := newRootCommand()
@@ -52,7 +52,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 
 	var exit exitStatus
 	if err := root.ExecuteContext(ctx); err != nil && !errors.As(err, &exit) {
-		say(stderr, sentence(err))
+		printMessage(stderr, sentence(err))
 		return exitFailed
 	}
 	return exit
@@ -121,7 +121,7 @@ func sentence(err error) string {
 	return err.Error()
 }
 
-// say writes an error or a note, whose text may come from a catalog or a request.
-func say(stderr io.Writer, message string) {
+// printMessage writes an error or a note, whose text may come from a catalog or a request.
+func printMessage(stderr io.Writer, message string) {
 	fmt.Fprintln(stderr, "tenon:", render.Lines(message))
 }

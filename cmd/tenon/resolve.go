@@ -72,7 +72,7 @@ func showInstallPlans(ctx context.Context, cmd *cobra.Command, svc service, resp
 		},
 	})
 	for _, note := range omitted {
-		say(cmd.ErrOrStderr(), note)
+		printMessage(cmd.ErrOrStderr(), note)
 	}
 	return err
 }

@@ -43,7 +43,7 @@ func hash(prefix string, value map[string]any) string {
 // canonical writes a value in the form of RFC 8785. That fails only on invalid
 // UTF-8 or a number that is not finite, and newLayer refuses both.
 func canonical(value any) jsontext.Value {
-	written, err := json.Marshal(value, json.Deterministic(true)) // sorted keys leave Canonicalize less to move
+	written, err := json.Marshal(value)
 	if err == nil {
 		err = (*jsontext.Value)(&written).Canonicalize()
 	}

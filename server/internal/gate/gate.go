@@ -138,7 +138,7 @@ type turn struct {
 
 	mu      sync.Mutex
 	class   Class
-	timer   *time.Timer // calls moveDown; nil if it started as Long
+	timer   *time.Timer // calls reclassify; nil if it started as Long
 	evicted bool        // it was cancelled to free its slot
 	over    bool
 }
@@ -161,11 +161,11 @@ func (t *turn) begin() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.class < Long {
-		t.timer = time.AfterFunc(stay[t.class], t.moveDown)
+		t.timer = time.AfterFunc(stay[t.class], t.reclassify)
 	}
 }
 
-func (t *turn) moveDown() {
+func (t *turn) reclassify() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.over {

@@ -31,7 +31,7 @@ func NewArea(parent string) *Area { return &Area{parent: cmp.Or(parent, os.TempD
 
 // NewFolder returns an empty folder.
 func (a *Area) NewFolder() (*Folder, error) {
-	err := a.claim()
+	err := a.ensure()
 	var path string
 	if err == nil {
 		path, err = os.MkdirTemp(a.path, "copy-")
@@ -42,9 +42,9 @@ func (a *Area) NewFolder() (*Folder, error) {
 	return newFolder(a, path), nil
 }
 
-// claim makes the area, unless it is there. A cleaner of temporary files may
+// ensure makes the area, unless it is there. A cleaner of temporary files may
 // have taken an earlier one.
-func (a *Area) claim() error {
+func (a *Area) ensure() error {
 	if a.path != "" {
 		if _, err := os.Stat(a.path); !errors.Is(err, fs.ErrNotExist) {
 			return err

@@ -23,7 +23,7 @@ func Catalogs(w io.Writer, style Style, resp *tenonv1.ListCatalogsResponse) erro
 	for _, c := range resp.Catalogs {
 		rows = append(rows, cells(plain, c.Name, fmt.Sprint(c.PackageCount), fmt.Sprint(c.BundleCount), c.Digest))
 		if c.StaleMessage != "" {
-			stale = append(stale, &tenonv1.Warning{Reason: tenonv1.ReasonCatalogStale, Message: about(c.Name, c.StaleMessage)})
+			stale = append(stale, &tenonv1.Warning{Reason: tenonv1.ReasonCatalogStale, Message: withSubject(c.Name, c.StaleMessage)})
 		}
 	}
 	p := &page{style: style}

@@ -128,8 +128,8 @@ func shortPath(versions []string) string {
 	return strings.Join(versions, arrow)
 }
 
-// trouble returns the gravest condition that is not as expected, or nil.
-func (e *entry) trouble() *tenonv1.Condition {
+// worstCondition returns the most serious condition that is not as expected, or nil.
+func (e *entry) worstCondition() *tenonv1.Condition {
 	var degraded *tenonv1.Condition
 	for _, c := range e.Conditions {
 		if c.Type == tenonv1.ConditionAvailable && c.Status == tenonv1.ConditionFalse {
@@ -142,20 +142,20 @@ func (e *entry) trouble() *tenonv1.Condition {
 	return degraded
 }
 
-// standsInTheWay reports whether u is unmet by the bundle that the package could
+// isOfRejectedBundle reports whether u is unmet by the bundle that the package could
 // not have, rather than by the one that it ends with.
-func (e *entry) standsInTheWay(u *tenonv1.Unsatisfied) bool {
+func (e *entry) isOfRejectedBundle(u *tenonv1.Unsatisfied) bool {
 	return u.Bundle != e.Bundle
 }
 
-// status says in a word or two what is amiss with the package, if anything.
+// status says in a word or two what is wrong with the package, if anything.
 func (e *entry) status() cell {
 	if e.verb() == blocked {
 		return cell{e.Reason, red}
 	}
 	short := map[string]string{tenonv1.ReasonHeldBack: "held back", tenonv1.ReasonStranded: "stranded"}
 	reason := cmp.Or(short[e.Reason], e.Reason)
-	if c := e.trouble(); c != nil {
+	if c := e.worstCondition(); c != nil {
 		word := conditionWord(c)
 		return cell{joined(", ", reason, word.text), word.color}
 	}

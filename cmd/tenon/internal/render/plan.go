@@ -29,7 +29,7 @@ func Plan(w io.Writer, style Style, req *tenonv1.ResolveRequest, resp *tenonv1.R
 		p.blank()
 		p.table("", t.rows)
 	}
-	if remarks := joined("\n", order(resp.Steps), unshown(len(all)-len(t.shown))); remarks != "" {
+	if remarks := joined("\n", order(resp.Steps), unchangedLine(len(all)-len(t.shown))); remarks != "" {
 		p.blank()
 		p.paragraph("", remarks)
 	}
@@ -121,7 +121,7 @@ func order(steps []*tenonv1.Step) string {
 	return "Order: " + Line(text.List(names, "and then", longestOrder)) + "."
 }
 
-func unshown(count int) string {
+func unchangedLine(count int) string {
 	if count == 0 {
 		return ""
 	}
@@ -143,12 +143,12 @@ func notes(e *entry) [][]cell {
 		note(cell{"skipped", yellow}, joined(": ", kind+" "+joined("/", r.Namespace, r.Name), r.Message))
 	}
 	for _, u := range e.Unsatisfied {
-		if !e.standsInTheWay(u) {
+		if !e.isOfRejectedBundle(u) {
 			note(cell{"missing", yellow}, unmet(u))
 		}
 	}
 	// A condition that only repeats what is missing is already in the table.
-	if c := e.trouble(); c != nil && !slices.ContainsFunc(e.Unsatisfied, func(u *tenonv1.Unsatisfied) bool { return u.Reason == c.Reason }) {
+	if c := e.worstCondition(); c != nil && !slices.ContainsFunc(e.Unsatisfied, func(u *tenonv1.Unsatisfied) bool { return u.Reason == c.Reason }) {
 		note(conditionWord(c), cmp.Or(c.Message, c.Reason))
 	}
 	return append(rows, configNotes(e)...)
@@ -164,14 +164,14 @@ func (p *page) warnings(warnings []*tenonv1.Warning) {
 	}
 	var rows [][]cell
 	for _, w := range warnings {
-		rows = append(rows, []cell{{w.Reason, yellow}, {text: about(w.Package, w.Message)}})
+		rows = append(rows, []cell{{w.Reason, yellow}, {text: withSubject(w.Package, w.Message)}})
 	}
 	p.heading(cell{"Warnings", bold})
 	p.table(gap, rows)
 }
 
-// about puts a subject before a message that does not name it.
-func about(subject, message string) string {
+// withSubject puts a subject before a message that does not name it.
+func withSubject(subject, message string) string {
 	if strings.Contains(message, subject) {
 		return message
 	}
@@ -194,7 +194,7 @@ func (p *page) explanation(e *entry) {
 	}
 	var rows [][]cell
 	for _, u := range e.Unsatisfied {
-		if subject := cmp.Or(u.Api, u.Package); e.standsInTheWay(u) && !strings.Contains(explanation, subject) {
+		if subject := cmp.Or(u.Api, u.Package); e.isOfRejectedBundle(u) && !strings.Contains(explanation, subject) {
 			rows = append(rows, []cell{{"Also missing", yellow}, {text: unmet(u)}})
 		}
 	}

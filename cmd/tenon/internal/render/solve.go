@@ -22,14 +22,14 @@ func Solution(w io.Writer, style Style, resp *tenonv1.SolveResponse) error {
 	} else {
 		p.heading(cell{"No solution", red}, cell{text: ": these constraints cannot all hold."})
 		for _, conflict := range resp.Conflicts {
-			rows = append(rows, cells(plain, conflict.Variable, demand(conflict.Constraint)))
+			rows = append(rows, cells(plain, conflict.Variable, describeConstraint(conflict.Constraint)))
 		}
 	}
 	p.table(gap, rows)
 	return p.writeTo(w)
 }
 
-func demand(c *tenonv1.VariableConstraint) string {
+func describeConstraint(c *tenonv1.VariableConstraint) string {
 	switch kind := c.GetKind().(type) {
 	case *tenonv1.VariableConstraint_Mandatory_:
 		return "is mandatory"

@@ -61,11 +61,11 @@ func (t *tree) add(e *entry, branch, trunk string, depth int) {
 		}
 		switch {
 		case t.placed[dependency]:
-			t.refer(dependency, branch, "(see above)")
+			t.addReference(dependency, branch, "(see above)")
 		case dependency.asked || dependency.verb() == blocked:
-			t.refer(dependency, branch, "(see below)")
+			t.addReference(dependency, branch, "(see below)")
 		case depth == deepest:
-			t.refer(dependency, branch, "(see below)")
+			t.addReference(dependency, branch, "(see below)")
 			t.roots = append(t.roots, dependency)
 		default:
 			t.add(dependency, branch, below, depth+1)
@@ -73,6 +73,6 @@ func (t *tree) add(e *entry, branch, trunk string, depth int) {
 	}
 }
 
-func (t *tree) refer(e *entry, branch, where string) {
+func (t *tree) addReference(e *entry, branch, where string) {
 	t.rows = append(t.rows, []cell{{}, {text: branch + e.Package}, {where, faint}})
 }
