@@ -41,6 +41,7 @@ func TestParse(t *testing.T) {
 		{"c.json", "{}\n// caf\xe9\n", "c.json:2: this is not UTF-8 text: save the file as UTF-8"},
 		{"c.json", "{}\n\xc3", "c.json:2: this is not UTF-8 text: save the file as UTF-8"},
 		{"c.json", "", `[]`},
+		{"c.yaml", "\ufeff\ufeffa: 1", `[{"a":1}]`},
 		{"c.json", "1: a", `[{"1":"a"}]`},
 		{"c.json", "a: 1", `[{"a":1}]`},
 		{"c.json", "{\n\"a\": }", "c.json:2: invalid JSON: missing value after object name"},

@@ -99,3 +99,13 @@ func TestAliasesOfAStream(t *testing.T) {
 		t.Errorf("aliases of a file that is kept whole: got the error %v", err)
 	}
 }
+
+func TestByteOrderMarkInYAMLTextIsKeptAtAnyOffset(t *testing.T) {
+	for pad := range 1100 {
+		text := strings.Repeat("x", pad) + "\ufeffand more"
+		docs, err := Parse("c.yaml", []byte("a: "+text+"\nname: kiln\n"))
+		if want := `[{"a":"` + text + `","name":"kiln"}]`; err != nil || string(docs.JSON()) != want {
+			t.Fatalf("after %d bytes: got %s and the error %v", pad, docs.JSON(), err)
+		}
+	}
+}

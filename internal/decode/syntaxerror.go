@@ -79,7 +79,7 @@ func faultLine(text, cause string) (int, bool) {
 
 // firstYAMLError returns io.EOF if text is valid.
 func firstYAMLError(text string) error {
-	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+	for decoder := newYAMLDecoder(strings.NewReader(text)); ; {
 		if err := decoder.Decode(new(yaml.Node)); err != nil {
 			return err
 		}

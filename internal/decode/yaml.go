@@ -6,8 +6,12 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
 
 	"github.com/tenon-resolver/tenon/internal/limits"
 )
@@ -31,11 +35,34 @@ type yamlReader struct {
 	values, bytes int64
 }
 
+// The library drops the first character of some lines if a U+FEFF in the text
+// happens to start its buffer. So it is given a noncharacter in its place, which
+// Unicode sets aside for such uses.
+const (
+	byteOrderMark = '\ufeff'
+	markStandIn   = '\ufdd0'
+)
+
+func newYAMLDecoder(text io.Reader) *yaml.Decoder {
+	hideMarks := runes.Map(func(c rune) rune {
+		if c == byteOrderMark {
+			return markStandIn
+		}
+		return c
+	})
+	return yaml.NewDecoder(transform.NewReader(text, transform.Chain(unicode.BOMOverride(transform.Nop), hideMarks)))
+}
+
+// scalarText returns a scalar's text as the file has it.
+func scalarText(y *yaml.Node) string {
+	return strings.ReplaceAll(y.Value, string(markStandIn), string(byteOrderMark))
+}
+
 // yamlDocuments yields the documents of a YAML stream, up to the first fault.
 func (f File) yamlDocuments(text *textReader) iter.Seq2[Value, *Error] {
 	return func(yield func(Value, *Error) bool) {
 		var r yamlReader
-		decoder := yaml.NewDecoder(text)
+		decoder := newYAMLDecoder(text)
 		for lastGood := 1; ; {
 			var doc yaml.Node
 			if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
@@ -128,7 +155,7 @@ func (r *yamlReader) entries(y *yaml.Node, depth int) *Error {
 		case key.Tag == "!!merge" && key.Value == "<<":
 			err = r.merge(y.Content[i+1], depth)
 		default:
-			n := node{key: key.Value, line: int32(y.Content[i].Line)}
+			n := node{key: scalarText(key), line: int32(y.Content[i].Line)}
 			if key.Style == 0 {
 				n.flags = plainKey
 			}
@@ -164,10 +191,10 @@ func (r *yamlReader) merge(y *yaml.Node, depth int) *Error {
 }
 
 func (n *node) setScalar(y *yaml.Node) *Error {
-	n.size, n.kind, n.text = 1, String, y.Value
+	n.size, n.kind, n.text = 1, String, scalarText(y)
 	switch tagged := y.Style&yaml.TaggedStyle != 0; {
 	case y.Style == 0, tagged && (y.Tag == "!!int" || y.Tag == "!!float" || y.Tag == "!!bool" || y.Tag == "!!null"):
-		n.setPlain(y.Value)
+		n.setPlain(n.text)
 	case tagged && y.Tag == "!!binary":
 		data, err := base64.StdEncoding.DecodeString(y.Value)
 		if err != nil {
