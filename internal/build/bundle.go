@@ -33,8 +33,6 @@ type bundleReader struct {
 	seen map[propertyKey]*seenProperty
 
 	bundleHash, propertyHash hasher
-	provides                 []model.API // of the bundle being read
-	lastProvides             []model.API // of the bundle before, to share
 }
 
 type propertyKey struct{ typ, value string }
@@ -116,7 +114,6 @@ func reject(b *model.Bundle, spec *BundleSpec, err error) {
 func (r *bundleReader) readProperties(spec *BundleSpec, b *model.Bundle) (derived []*model.Constraint, optional []*optionalManifests) {
 	b.Properties = make([]model.Property, len(spec.Properties))
 	r.bundleHash.number(len(spec.Properties))
-	r.provides = r.provides[:0]
 	for i, p := range spec.Properties {
 		m := r.meaningOf(p)
 		b.Properties[i] = m.Property
@@ -126,9 +123,9 @@ func (r *bundleReader) readProperties(spec *BundleSpec, b *model.Bundle) (derive
 		derived = append(derived, m.derived...)
 		switch {
 		case m.provides != "":
-			r.provides = append(r.provides, m.provides)
+			b.Provides = append(b.Provides, m.provides)
 		case m.Type == model.TypePackage:
-			reject(b, spec, identify(b, &m))
+			reject(b, spec, takeVersion(b, &m))
 		case m.Type == typeDeprecated:
 			b.Withdrawn = true
 		case m.label != "":
@@ -148,21 +145,13 @@ func (r *bundleReader) readProperties(spec *BundleSpec, b *model.Bundle) (derive
 		}
 	}
 	b.Labels, b.Suspicious = model.Distinct(b.Labels), model.Distinct(b.Suspicious)
-	if !slices.Equal(r.provides, r.lastProvides) {
-		slices.Sort(r.provides)
-		r.provides = slices.Compact(r.provides)
-	}
-	if provides := r.provides; len(provides) > 0 {
-		if !slices.Equal(provides, r.lastProvides) {
-			r.lastProvides = slices.Clip(slices.Clone(provides))
-		}
-		b.Provides = r.lastProvides
-	}
+	slices.Sort(b.Provides)
+	b.Provides = slices.Clone(slices.Compact(b.Provides))
 	return derived, optional
 }
 
-// identify takes b's version from an olm.package property.
-func identify(b *model.Bundle, m *meaning) error {
+// takeVersion takes b's version from an olm.package property, which must agree with b.
+func takeVersion(b *model.Bundle, m *meaning) error {
 	if b.Version.IsZero() {
 		b.Version = m.version
 	}

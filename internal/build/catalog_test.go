@@ -111,7 +111,7 @@ func TestUnusableCatalogs(t *testing.T) {
 	mentions(t, "empty schema", fmt.Sprint(err), "a:1: a tenon.schema document needs")
 
 	spec := &Spec{}
-	for i := range (512 << 10)/16_000 + 1 {
+	for i := range (512<<10)/16_000 + 1 {
 		spec.Bundles = append(spec.Bundles, bundleSpec("kiln", fmt.Sprint(i, ".0.0"), "olm.constraint "+ruleLeaf(fmt.Sprintf("%16000d > 0", i))))
 	}
 	if _, err = Catalog("main", spec, constraint.Builtin()); !errors.Is(err, model.ErrTooCostly) {
@@ -160,6 +160,16 @@ func TestDigest(t *testing.T) {
 		}
 		seen = append(seen, got)
 	}
+}
+
+// Callers store digests, so this one, from the first release, must never change.
+func TestDigestIsStable(t *testing.T) {
+	spec := tidySpec()
+	spec.Bundles = append(spec.Bundles, bundleSpec("loom", "v1.0.0-rc.1+b", `olm.package {"version":"1.0.0-rc.1+b"}`, `olm.maxOpenShiftVersion 4.10`,
+		`acme.text {"a":"\t\r\n\u00e9\/\ud800", "a b":[1.0,1E2,-0], "c":1, "c":2, "\uffff":0, "\ud83d\ude00":0}`, `acme.torn {`))
+	spec.ConstraintTypes = []ConstraintTypeSpec{{Name: "acme.any", Match: "true"}}
+	spec.Schemas = []SchemaSpec{{ID: "a", Value: json.RawMessage(`{"type": "number", "maximum": 1.50}`)}}
+	same(t, "digest", mustBuild(t, spec).Digest(), "sha256:115d350e2ef40ffdfcfeb96d3bbf5d25854642361db3606bc434791178fd34b5")
 }
 
 func TestDeprecations(t *testing.T) {

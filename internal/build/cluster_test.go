@@ -77,6 +77,19 @@ func TestWhen(t *testing.T) {
 	}
 }
 
+func TestConstraintReadsAPIs(t *testing.T) {
+	for item, want := range map[string]bool{
+		`{` + needsLoom + `,"when":"size(cluster['ap' + 'is']) > 0"}`:                         true,
+		`{` + needsLoom + `,"when":"cluster.labels.apis == 'a'"}`:                             false,
+		`{"type":"tenon.cluster","value":{"rule":"cluster.exists(k, size(cluster[k]) > 9)"}}`: true,
+		`{"type":"tenon.cluster","value":{"rule":"has(cluster.labels.therapist)"}}`:           false,
+		`{` + needsLoom + `}`: false,
+	} {
+		b := newBundle(item)
+		same(t, item, []bool{only(t, b).ReadsAPIs(), model.Summarize(b).ReadsAPIs}, []bool{want, want})
+	}
+}
+
 func TestClusterAPIs(t *testing.T) {
 	c := cluster(t, &tenonv1.Cluster{Apis: []string{"v1/Pod", "g/v2/Probe"}, UnbackedApis: []string{"g/v2/Probe"}})
 	for range 20 { // the APIs are indexed only after some use

@@ -48,7 +48,7 @@ func newGraph(entries []*EntrySpec, bundles map[string]*model.Bundle) *graph {
 }
 
 // order returns the nodes that have a bundle, most preferred first, how many of
-// them are on offer, and why they are in order of version, if they are.
+// them an install may take, and why they are in order of version, if they are.
 func (g *graph) order() (ordered []*node, chain int, broken string) {
 	for i := range g.nodes {
 		if g.nodes[i].bundle != nil {
@@ -56,7 +56,7 @@ func (g *graph) order() (ordered []*node, chain int, broken string) {
 		}
 	}
 	offered := func(n *node) bool { return n.onChain && !n.skipped }
-	if broken = g.measure(); broken == "" && !slices.ContainsFunc(ordered, offered) {
+	if broken = g.findChain(); broken == "" && !slices.ContainsFunc(ordered, offered) {
 		broken = "no entry on its chain has a bundle"
 	}
 	if broken != "" {
@@ -97,8 +97,8 @@ func rankByVersion(nodes []*node) {
 	}
 }
 
-// measure finds the chain and each node's depth, or says why it cannot.
-func (g *graph) measure() (broken string) {
+// findChain finds the chain and each node's depth, or says why it cannot.
+func (g *graph) findChain() (broken string) {
 	const mostNamed = 4
 	heads := g.names(func(n *node) bool { return !n.superseded })
 	if len(heads) > 1 {
@@ -107,7 +107,7 @@ func (g *graph) measure() (broken string) {
 	cycle := g.cycle()
 	if len(cycle) == 0 {
 		if len(heads) == 1 {
-			g.descend(g.byName[heads[0]])
+			g.setDepths(g.byName[heads[0]])
 		}
 		// What the only head does not lead to hangs from a cycle through skips.
 		cycle = g.names(func(n *node) bool { return n.depth < 0 })
@@ -146,9 +146,9 @@ func (g *graph) cycle() []string {
 	return nil
 }
 
-// descend gives the chain its depths from head, and then each other node one more
+// setDepths gives the chain its depths from head, and then each other node one more
 // than the nearest that skips or replaces it.
-func (g *graph) descend(head int) {
+func (g *graph) setDepths(head int) {
 	for i, depth := head, 0; i >= 0; i, depth = g.nodes[i].replaced, depth+1 {
 		g.nodes[i].depth, g.nodes[i].branch, g.nodes[i].onChain = depth, depth, true
 	}

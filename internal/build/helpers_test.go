@@ -10,7 +10,6 @@ import (
 
 	"github.com/tenon-resolver/tenon/internal/constraint"
 	"github.com/tenon-resolver/tenon/internal/model"
-	"github.com/tenon-resolver/tenon/internal/versions"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
@@ -91,15 +90,6 @@ func cluster(t testing.TB, facts *tenonv1.Cluster) *model.Cluster {
 		t.Fatal(err)
 	}
 	return c
-}
-
-func version(t testing.TB, s string) model.Version {
-	t.Helper()
-	v, err := versions.Parse(s)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return v
 }
 
 // only returns the one constraint of a valid bundle.

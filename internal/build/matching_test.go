@@ -2,6 +2,7 @@ package build
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/tenon-resolver/tenon/internal/constraint"
 	"github.com/tenon-resolver/tenon/internal/model"
 )
 
@@ -162,4 +164,23 @@ func TestMatchingAllocatesNothing(t *testing.T) {
 	matches := false
 	same(t, "allocations", testing.AllocsPerRun(10, func() { matches = target.Matches(b) && b.Version.Compare(b.Version) == 0 }), 0)
 	same(t, "matches", matches, true)
+}
+
+func TestTypesBelongToOneCatalog(t *testing.T) {
+	types := constraint.Builtin()
+	types["acme.fast"] = model.ConstraintType{Read: func(json.RawMessage, model.Compiler) (*model.Constraint, error) {
+		return &model.Constraint{Kind: model.Requires, Target: model.LabelTarget("fast"), Text: "needs speed"}, nil
+	}}
+	user := bundleSpec("kiln", "1.0.0", `{"type":"acme.fast"}`)
+	spec := &Spec{Bundles: []BundleSpec{user}, ConstraintTypes: []ConstraintTypeSpec{{Name: "acme.fast", Match: "true"}, {Name: "acme.own", Match: "true"}}}
+	c, err := Catalog("main", spec, types)
+	if err != nil {
+		t.Fatal(err)
+	}
+	same(t, "in the catalog", only(t, c.Package("kiln").Bundles[0]).Text, "needs speed")
+	same(t, "in stored facts", only(t, Bundle(&user, c)).Text, "needs speed")
+	mentions(t, "a document of the same name", fmt.Sprint(c.Findings()), "defines it too")
+	same(t, "the set that was given", len(types), len(constraint.Builtin())+1)
+	other := mustBuild(t, &Spec{Bundles: []BundleSpec{user}})
+	same(t, "in another catalog", only(t, other.Package("kiln").Bundles[0]).Kind, model.Unknown)
 }

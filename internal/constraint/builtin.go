@@ -11,7 +11,7 @@ import (
 	"github.com/tenon-resolver/tenon/internal/text"
 )
 
-// The types that are made of other facts of a bundle.
+// The types that a bundle's metadata gives rise to.
 const (
 	TypeMaxOpenShift = "olm.maxOpenShiftVersion"
 	TypeMinKube      = "tenon.minKubeVersion" // a CSV's minKubeVersion

@@ -57,19 +57,19 @@ func Bundle(pkg, version, catalog string) Value {
 // ClusterFacts is what is known of a cluster. An empty fact is absent, so a rule
 // that reads it cannot be evaluated.
 type ClusterFacts struct {
-	Kubernetes, OpenShift Release
+	Kubernetes, OpenShift Platform
 	Labels                map[string]string
 	APIs, UnbackedAPIs    []string
 }
 
-// Release is a platform's version. A rule sees it as Given, except that
+// Platform is the version of Kubernetes or OpenShift. A rule sees it as Given, except that
 // semver_compare reads it as Plain: a vendor's suffix is no prerelease.
-type Release struct{ Given, Plain string }
+type Platform struct{ Given, Plain string }
 
 // Cluster is the cluster variable.
 type Cluster struct {
-	val      ref.Val
-	releases [2]Release
+	val       ref.Val
+	platforms [2]Platform
 }
 
 // NewCluster returns the cluster variable for facts.
@@ -91,7 +91,7 @@ func NewCluster(facts ClusterFacts) *Cluster {
 	if len(facts.APIs)+len(facts.UnbackedAPIs) > 0 {
 		fields[unbackedField] = types.NewStringList(adapter, facts.UnbackedAPIs)
 	}
-	return &Cluster{types.NewStringInterfaceMap(adapter, fields), [2]Release{facts.Kubernetes, facts.OpenShift}}
+	return &Cluster{types.NewStringInterfaceMap(adapter, fields), [2]Platform{facts.Kubernetes, facts.OpenShift}}
 }
 
 // PropertyReader makes the properties variable of one bundle after another. A

@@ -58,8 +58,8 @@ func (e *evaluation) charge(cost int64) {
 	}
 }
 
-// weigh charges rate for each unit of v's size, at any depth.
-func (e *evaluation) weigh(v ref.Val, rate int64) {
+// chargeSize charges rate for each unit of v's size, at any depth.
+func (e *evaluation) chargeSize(v ref.Val, rate int64) {
 	e.charge(rate)
 	switch v := v.(type) {
 	case types.String:
@@ -69,12 +69,12 @@ func (e *evaluation) weigh(v ref.Val, rate int64) {
 	case traits.Mapper:
 		for it := v.Iterator(); it.HasNext() == types.True; {
 			key := it.Next()
-			e.weigh(key, rate)
-			e.weigh(v.Get(key), rate)
+			e.chargeSize(key, rate)
+			e.chargeSize(v.Get(key), rate)
 		}
 	case traits.Lister:
 		for it := v.Iterator(); it.HasNext() == types.True; {
-			e.weigh(it.Next(), rate)
+			e.chargeSize(it.Next(), rate)
 		}
 	}
 }
@@ -107,7 +107,7 @@ func flatCharge(cost int64) meterFunc {
 
 func sizeCharge(rate int64) meterFunc {
 	return func(e *evaluation, v ref.Val) ref.Val {
-		e.weigh(v, rate)
+		e.chargeSize(v, rate)
 		return v
 	}
 }
@@ -115,7 +115,7 @@ func sizeCharge(rate int64) meterFunc {
 // shallowCharge is for an operand whose elements, if it has any, are not read.
 func shallowCharge(e *evaluation, v ref.Val) ref.Val {
 	if s, ok := v.(types.String); ok {
-		e.weigh(s, 1)
+		e.chargeSize(s, 1)
 	}
 	return v
 }
@@ -123,27 +123,27 @@ func shallowCharge(e *evaluation, v ref.Val) ref.Val {
 // containerCharge is for the right side of in, which scans a list but not a map.
 func containerCharge(e *evaluation, v ref.Val) ref.Val {
 	if list, ok := v.(traits.Lister); ok {
-		e.weigh(list, 1)
+		e.chargeSize(list, 1)
 	}
 	return v
 }
 
 // versionCharge is for an operand of semver_compare.
 func versionCharge(e *evaluation, v ref.Val) ref.Val {
-	e.weigh(v, parseRate)
+	e.chargeSize(v, parseRate)
 	if s, ok := v.(types.String); ok && e.Cluster != nil {
-		for _, release := range e.Cluster.releases {
-			if release.Given == string(s) {
-				return types.String(release.Plain)
+		for _, platform := range e.Cluster.platforms {
+			if platform.Given == string(s) {
+				return types.String(platform.Plain)
 			}
 		}
 	}
 	return v
 }
 
-// inOrder is for the range of a loop. It turns a map into its sorted keys, so
+// sortedRange is for the range of a loop. It turns a map into its sorted keys, so
 // that neither a result nor a cost depends on Go's map order.
-func inOrder(e *evaluation, v ref.Val) ref.Val {
+func sortedRange(e *evaluation, v ref.Val) ref.Val {
 	m, ok := v.(traits.Mapper)
 	if !ok {
 		return v

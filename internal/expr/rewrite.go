@@ -48,11 +48,11 @@ func (r *rewriter) mapEntries(e ast.Expr, key, value func(ast.Expr) ast.Expr) {
 	e.SetKindCase(r.NewMap(e.ID(), entries))
 }
 
-// loosenKeys types each computed map key as dyn. Otherwise {a: a} doubles the
+// typeKeysAsDyn wraps each computed map key in dyn(). Otherwise {a: a} doubles the
 // size of a type, and a short rule takes exponential time to check.
-func loosenKeys(tree *ast.AST) {
+func typeKeysAsDyn(tree *ast.AST) {
 	r := newRewriter(tree)
-	loosen := func(key ast.Expr) ast.Expr {
+	asDyn := func(key ast.Expr) ast.Expr {
 		if key.Kind() == ast.LiteralKind {
 			return key
 		}
@@ -60,7 +60,7 @@ func loosenKeys(tree *ast.AST) {
 	}
 	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
 		if e.Kind() == ast.MapKind {
-			r.mapEntries(e, loosen, func(value ast.Expr) ast.Expr { return value })
+			r.mapEntries(e, asDyn, func(value ast.Expr) ast.Expr { return value })
 		}
 	}))
 }
@@ -135,7 +135,7 @@ func (r *rewriter) visitLoop(e ast.Expr) estimate {
 		turns = over.AsMap().Size()
 	}
 	cost.add(estimate{worst: int64(turns) * turn.worst})
-	e.SetKindCase(r.NewComprehension(e.ID(), r.metered(loop.IterRange(), inOrder), loop.IterVar(), loop.AccuVar(),
+	e.SetKindCase(r.NewComprehension(e.ID(), r.metered(loop.IterRange(), sortedRange), loop.IterVar(), loop.AccuVar(),
 		loop.AccuInit(), r.metered(loop.LoopCondition(), flatCharge(turn.once)), loop.LoopStep(), loop.Result()))
 	return cost
 }

@@ -104,7 +104,7 @@ func compile(scope Scope, source string) (*Rule, error) {
 	}
 	tree, issues := env.Parse(source)
 	if issues.Err() == nil {
-		loosenKeys(tree.NativeRep())
+		typeKeysAsDyn(tree.NativeRep())
 		tree, issues = env.Check(tree)
 	}
 	if issues.Err() != nil {

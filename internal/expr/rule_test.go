@@ -23,7 +23,7 @@ func testInput() Input {
 		Value:      JSON(json.RawMessage(`{"least":3,"tags":{"c":1,"a":2,"b":3}}`)),
 		Bundle:     Bundle("kiln", "", "main"),
 		Cluster: NewCluster(ClusterFacts{
-			Kubernetes: Release{"v1.31.0-eks-7f9249a", "1.31.0"},
+			Kubernetes: Platform{"v1.31.0-eks-7f9249a", "1.31.0"},
 			Labels:     map[string]string{"zone": "east", "gpu": "yes", "a": "", "m": ""},
 			APIs:       apis,
 		}),

@@ -21,7 +21,7 @@ type Catalog struct {
 
 	positions map[string]int     // in packages
 	providers map[API][]*Package // under each API, and under it with AnyVersion
-	matches   matchIndex
+	matches   matchCache
 
 	faults       []Finding // those found while building
 	findings     []Finding

@@ -116,8 +116,8 @@ func (c *Cluster) holds(rule *expr.Rule) (bool, error) {
 func (c *Cluster) celVariable() *expr.Cluster {
 	if c.variable == nil {
 		c.variable = expr.NewCluster(expr.ClusterFacts{
-			Kubernetes:   expr.Release{Given: c.Kubernetes.Given, Plain: c.Kubernetes.Version.String()},
-			OpenShift:    expr.Release{Given: c.OpenShift.Given, Plain: c.OpenShift.Version.String()},
+			Kubernetes:   expr.Platform{Given: c.Kubernetes.Given, Plain: c.Kubernetes.Version.String()},
+			OpenShift:    expr.Platform{Given: c.OpenShift.Given, Plain: c.OpenShift.Version.String()},
 			Labels:       c.labels,
 			APIs:         c.apis.sortedWith(c.added),
 			UnbackedAPIs: c.unbacked.sortedWith(c.left),
@@ -127,7 +127,7 @@ func (c *Cluster) celVariable() *expr.Cluster {
 }
 
 // apiSet is a list of APIs from a request, or nil for an empty one. Most requests
-// ask little of it, so it is indexed only once it has been scanned a few times.
+// look up only a few, which costs less than an index, so that is built late.
 type apiSet struct {
 	list  []string
 	scans int

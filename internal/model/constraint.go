@@ -71,13 +71,19 @@ func (c *Constraint) Misfit(cluster *Cluster) (string, error) {
 	if c.Rule == nil {
 		return "", nil
 	}
-	switch holds, err := cluster.holds(c.Rule); {
-	case errors.Is(err, ErrTooCostly):
+	holds, err := cluster.holds(c.Rule)
+	if errors.Is(err, ErrTooCostly) {
 		return "", err
-	case err != nil:
-		return "that cannot be evaluated for this cluster (" + err.Error() + ")", nil
-	case !holds:
-		return "that is false for this cluster", nil
 	}
-	return "", nil
+	return ruleMisfit(holds, err), nil
+}
+
+func ruleMisfit(holds bool, why error) string {
+	switch {
+	case why != nil:
+		return "that cannot be evaluated for this cluster (" + why.Error() + ")"
+	case !holds:
+		return "that is false for this cluster"
+	}
+	return ""
 }

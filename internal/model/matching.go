@@ -16,34 +16,34 @@ const (
 	// matchCostPerBundle for each bundle.
 	matchCostBase      = 5 * expr.CostLimit
 	matchCostPerBundle = 2_000
-	// matchIndexBytes bounds the memory that a catalog spends on past matches.
-	matchIndexBytes = 8 << 20
+	// matchCacheBytes bounds the memory that a catalog spends on past matches.
+	matchCacheBytes = 8 << 20
 )
 
-// matched is what one target matches in one catalog.
-type matched struct {
+// matchResult is what one target matches in one catalog.
+type matchResult struct {
 	bundles  []*Bundle
 	packages []*Package
 	err      error
 }
 
-// matchIndex holds past matches by the key of their target. When it is full it
+// matchCache holds past matches by the key of their target. When it is full it
 // starts again, so targets from requests cannot grow it.
-type matchIndex struct {
+type matchCache struct {
 	byKey sync.Map
 	bytes atomic.Int64
 }
 
-func (x *matchIndex) load(key string) *matched {
+func (x *matchCache) load(key string) *matchResult {
 	found, _ := x.byKey.Load(key)
-	m, _ := found.(*matched)
+	m, _ := found.(*matchResult)
 	return m
 }
 
-func (x *matchIndex) store(key string, m *matched) {
+func (x *matchCache) store(key string, m *matchResult) {
 	const entryBytes, pointerBytes = 512, 8
 	size := int64(entryBytes + len(key) + pointerBytes*(cap(m.bundles)+cap(m.packages)))
-	if x.bytes.Add(size) > matchIndexBytes {
+	if x.bytes.Add(size) > matchCacheBytes {
 		x.byKey.Clear()
 		x.bytes.Store(size)
 	}
@@ -72,18 +72,18 @@ func (c *Catalog) Matching(ctx context.Context, t *Target) ([]*Bundle, error) {
 	return m.bundles, m.err
 }
 
-// Holding returns, by name and cheaply, packages that include all those with a
-// bundle that matches t. It fails as Matching does.
+// Holding returns, by name, each package with a bundle that matches t, and perhaps
+// some others. It is cheaper than Matching, and fails in the same ways.
 func (c *Catalog) Holding(ctx context.Context, t *Target) ([]*Package, error) {
 	if t.form == formPackage || t.form == formAPI {
-		return c.narrow(t), nil
+		return c.possiblePackages(t), nil
 	}
 	m := c.match(ctx, t)
 	return m.packages, m.err
 }
 
-// narrow returns, by name, the packages that the indexes do not rule out for t.
-func (c *Catalog) narrow(t *Target) []*Package {
+// possiblePackages returns, by name, the packages that the indexes do not rule out for t.
+func (c *Catalog) possiblePackages(t *Target) []*Package {
 	switch t.form {
 	case formPackage:
 		if i, ok := c.positions[t.Package]; ok {
@@ -95,7 +95,7 @@ func (c *Catalog) narrow(t *Target) []*Package {
 	case formAll:
 		fewest := c.packages
 		for _, member := range t.members {
-			if packages := c.narrow(member); len(packages) < len(fewest) {
+			if packages := c.possiblePackages(member); len(packages) < len(fewest) {
 				fewest = packages
 			}
 		}
@@ -103,7 +103,7 @@ func (c *Catalog) narrow(t *Target) []*Package {
 	case formAny:
 		var union []*Package
 		for _, member := range t.members {
-			if union = append(union, c.narrow(member)...); len(union) >= len(c.packages) {
+			if union = append(union, c.possiblePackages(member)...); len(union) >= len(c.packages) {
 				return c.packages
 			}
 		}
@@ -115,7 +115,7 @@ func (c *Catalog) narrow(t *Target) []*Package {
 
 func byPackageName(a, b *Package) int { return strings.Compare(a.Name, b.Name) }
 
-func (c *Catalog) match(ctx context.Context, t *Target) *matched {
+func (c *Catalog) match(ctx context.Context, t *Target) *matchResult {
 	m := c.matches.load(t.key)
 	if m == nil {
 		if m = c.scan(ctx, t); m.err == nil || ctx.Err() == nil {
@@ -125,22 +125,22 @@ func (c *Catalog) match(ctx context.Context, t *Target) *matched {
 	return m
 }
 
-func (c *Catalog) scan(ctx context.Context, t *Target) *matched {
-	found, packages, reader := &matched{}, c.narrow(t), &expr.PropertyReader{}
+func (c *Catalog) scan(ctx context.Context, t *Target) *matchResult {
+	found, packages, reader := &matchResult{}, c.possiblePackages(t), &expr.PropertyReader{}
 	budget := int64(matchCostBase + matchCostPerBundle*c.bundleCount)
 	for tier := range len(Package{}.tiers) {
 		for _, p := range packages {
 			before := len(found.bundles)
 			for _, b := range p.tiers[tier] {
 				if err := ctx.Err(); err != nil {
-					return &matched{err: err}
+					return &matchResult{err: err}
 				}
 				m := match{bundle: b, reader: reader}
 				if m.of(t) {
 					found.bundles = append(found.bundles, b)
 				}
 				if budget -= m.cost; budget < 0 || m.tooCostly {
-					return &matched{err: fmt.Errorf("the search for %s is %w", t.Text, ErrTooCostly)}
+					return &matchResult{err: fmt.Errorf("the search for %s is %w", t.Text, ErrTooCostly)}
 				}
 			}
 			if len(found.bundles) > before {

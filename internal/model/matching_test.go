@@ -8,7 +8,7 @@ import (
 	"github.com/tenon-resolver/tenon/internal/versions"
 )
 
-func TestMatchIndexIsBounded(t *testing.T) {
+func TestMatchCacheIsBounded(t *testing.T) {
 	version, _ := versions.Parse("1.0.0")
 	c := NewCatalog(CatalogParts{Packages: []*Package{NewPackage("plain", []*Bundle{{Name: "plain.v1", Package: "plain", Version: version}}, nil)}})
 	const workers, each = 4, 6000
@@ -28,7 +28,7 @@ func TestMatchIndexIsBounded(t *testing.T) {
 	for range c.matches.byKey.Range {
 		kept++
 	}
-	if kept > matchIndexBytes/512 {
-		t.Errorf("the index holds %d matches", kept)
+	if kept > matchCacheBytes/512 {
+		t.Errorf("the cache holds %d matches", kept)
 	}
 }

@@ -20,8 +20,8 @@ type Package struct {
 	ReadsAPIs    bool      // a rule may look at the cluster's APIs
 
 	byName map[string]*Bundle
-	// preferred is Bundles in a dependency's order. tiers splits it into those of
-	// the default channel, those of other channels, and those on no chain.
+	// preferred is Bundles in the order in which a dependency tries them. tiers splits
+	// it into those of the default channel, of other channels, and on no chain.
 	preferred []*Bundle
 	tiers     [3][]*Bundle
 }
@@ -32,7 +32,7 @@ func NewPackage(name string, bundles []*Bundle, channels []*Channel) *Package {
 	for _, b := range bundles {
 		p.byName[b.Name] = b
 	}
-	p.rank()
+	p.orderByPreference()
 	p.summarize()
 	return p
 }
@@ -55,8 +55,8 @@ func (p *Package) Channel(name string) *Channel {
 // Bundle returns the bundle of that name, or nil.
 func (p *Package) Bundle(name string) *Bundle { return p.byName[name] }
 
-// rank puts the bundles in a dependency's order, and sets their Channel.
-func (p *Package) rank() {
+// orderByPreference fills in preferred and tiers, and each bundle's Channel.
+func (p *Package) orderByPreference() {
 	p.preferred = make([]*Bundle, 0, len(p.Bundles))
 	inDefault := 0
 	for i, c := range p.Channels {

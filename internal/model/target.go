@@ -53,7 +53,7 @@ func APITarget(api API) *Target {
 	return &Target{API: api, Text: "the API " + string(api), form: formAPI, key: string(api)}
 }
 
-// keyed gives t a short key, which no API can equal.
+// keyed sets t's key to a hash of parts, which no API's key can equal.
 func (t *Target) keyed(parts ...string) *Target {
 	all := append(make([]byte, 0, 128), byte(t.form))
 	for _, part := range parts {
@@ -214,8 +214,8 @@ func (t *Target) MetBy(served func(API) bool) bool {
 	return holds && backed
 }
 
-// onAPIs evaluates t with served as all that there is. backed says that a served
-// API has a part in that verdict, which does not rest on absences alone.
+// onAPIs evaluates t as if the served APIs were all that there is. backed means that
+// some served API decides the result, and not only what is absent.
 func (t *Target) onAPIs(served func(API) bool) (holds, backed bool) {
 	switch t.form {
 	case formAPI:
