@@ -129,3 +129,11 @@ func BenchmarkOneLargePart(b *testing.B) {
 		b.Run(fmt.Sprint(n), func(b *testing.B) { timeEach(b, r, req) })
 	}
 }
+
+// BenchmarkManyRefusals has many installs that fail a check after they are chosen.
+func BenchmarkManyRefusals(b *testing.B) {
+	for _, n := range []int{300, 3000} {
+		r, req := misconfigured(b, n, "own")
+		b.Run(fmt.Sprint(n), func(b *testing.B) { timeEach(b, r, req) })
+	}
+}

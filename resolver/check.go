@@ -3,6 +3,7 @@ package resolver
 import (
 	"context"
 	"runtime"
+	"slices"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -21,22 +22,22 @@ import (
 // each bundle, not the whole check.
 func (r *Resolver) CheckCatalog(ctx context.Context, req *tenonv1.CheckCatalogRequest) (*tenonv1.CheckCatalogResponse, error) {
 	if err := request.CheckKnown(req); err != nil {
-		return nil, err
+		return nil, r.toStatus(err)
 	}
 	base := &tenonv1.ResolveRequest{Catalogs: req.GetCatalogs(), Cluster: req.GetCluster()}
-	parsed, err := request.Parse(ctx, base, r.catalogs, r.configs)
+	parsed, err := request.Parse(ctx, base, r.served)
 	if err != nil {
-		return nil, r.failure(err)
+		return nil, r.toStatus(err)
 	}
-	out := &tenonv1.CheckCatalogResponse{Catalogs: catalogRefs(parsed.Catalogs)}
-	c := &check{Resolver: r, base: base, cleared: make(map[*model.Bundle]*atomic.Bool)}
-	for _, catalog := range parsed.Catalogs {
+	out := &tenonv1.CheckCatalogResponse{Catalogs: catalogRefs(parsed.Today.Catalogs)}
+	c := &catalogCheck{Resolver: r, base: base, cleared: make(map[*model.Bundle]*atomic.Bool)}
+	for _, catalog := range parsed.Today.Catalogs {
 		for _, p := range catalog.Packages() {
 			for _, b := range p.Bundles {
 				c.bundles, c.cleared[b] = append(c.bundles, b), new(atomic.Bool)
 			}
 		}
-		for _, f := range catalog.Findings() {
+		for _, f := range r.findings(catalog) {
 			out.Findings = append(out.Findings, &tenonv1.Finding{
 				Reason: f.Reason, Package: f.Package, Bundle: f.Bundle, File: f.File, Message: f.Message, Catalog: catalog.Name(),
 			})
@@ -44,7 +45,7 @@ func (r *Resolver) CheckCatalog(ctx context.Context, req *tenonv1.CheckCatalogRe
 	}
 	results, err := c.run(ctx)
 	if err != nil {
-		return nil, r.failure(err)
+		return nil, r.toStatus(err)
 	}
 
 	known := make(map[[2]string]bool, len(req.GetBaseline()))
@@ -64,8 +65,18 @@ func (r *Resolver) CheckCatalog(ctx context.Context, req *tenonv1.CheckCatalogRe
 	return out, nil
 }
 
-// check is one run over some catalogs.
-type check struct {
+// findings returns a catalog's faults and those of its edges, sorted.
+func (r *Resolver) findings(catalog *model.Catalog) []model.Finding {
+	all := slices.Clone(catalog.Findings())
+	for _, p := range catalog.Packages() {
+		all = append(all, r.served.Graphs.Of(p).Findings()...)
+	}
+	slices.SortFunc(all, model.Finding.Compare)
+	return all
+}
+
+// catalogCheck is one run over some catalogs.
+type catalogCheck struct {
 	*Resolver
 	base    *tenonv1.ResolveRequest
 	bundles []*model.Bundle
@@ -73,7 +84,7 @@ type check struct {
 }
 
 // run returns, for each bundle, why it cannot be installed, or nil.
-func (c *check) run(ctx context.Context) ([]*tenonv1.UninstallableBundle, error) {
+func (c *catalogCheck) run(ctx context.Context) ([]*tenonv1.UninstallableBundle, error) {
 	results := make([]*tenonv1.UninstallableBundle, len(c.bundles))
 	report := progress.From(ctx)
 	var next, done atomic.Int64
@@ -81,11 +92,11 @@ func (c *check) run(ctx context.Context) ([]*tenonv1.UninstallableBundle, error)
 	group, ctx := errgroup.WithContext(progress.WithSize(ctx, nil))
 	for range runtime.GOMAXPROCS(0) {
 		group.Go(panics.AsError(func() error {
-			r, err := request.Parse(ctx, c.base, c.catalogs, c.configs)
+			r, err := request.Parse(ctx, c.base, c.served)
 			if err != nil {
 				return err
 			}
-			r.Unconfigured = true
+			r.Config = nil
 			for i := int(next.Add(1) - 1); i < len(c.bundles); i = int(next.Add(1) - 1) {
 				if results[i], err = c.bundle(ctx, *r, c.bundles[i]); err != nil {
 					return err
@@ -98,7 +109,7 @@ func (c *check) run(ctx context.Context) ([]*tenonv1.UninstallableBundle, error)
 	return results, group.Wait()
 }
 
-func (c *check) bundle(ctx context.Context, r request.Request, b *model.Bundle) (*tenonv1.UninstallableBundle, error) {
+func (c *catalogCheck) bundle(ctx context.Context, r request.Request, b *model.Bundle) (*tenonv1.UninstallableBundle, error) {
 	if c.cleared[b].Load() {
 		return nil, nil
 	}
@@ -109,22 +120,22 @@ func (c *check) bundle(ctx context.Context, r request.Request, b *model.Bundle) 
 	if err != nil {
 		return nil, err
 	}
-	fate := p.Fate(b.Package)
-	if !p.Falls(b.Package, fate) {
+	short := p.Shortfall(b.Package)
+	if !short.Unmet {
 		// Otherwise a bundle may owe its place to the one that brought it: to a
 		// skipped version, an API for its resources, or a hop that it cannot take alone.
-		if b.Channel != nil && len(r.Installed) == 0 && !r.Cluster.KnowsAPIs() {
-			for _, there := range p.End().Installed {
-				c.cleared[there.Bundle].Store(true)
+		if b.Channel != nil && len(r.Today.Installed) == 0 && !r.Today.Cluster.KnowsAPIs() {
+			for _, installed := range p.End().Installed {
+				c.cleared[installed.Bundle].Store(true)
 			}
 		}
 		return nil, nil
 	}
-	status := &tenonv1.PackageStatus{Package: b.Package}
-	if err := explain.Explain(ctx, []explain.Trouble{{Plan: p, Fate: fate, Status: status}}, explain.Brief); err != nil {
+	answers, err := explain.Explain(ctx, []explain.Case{{Plan: p, Shortfall: short}}, explain.WithoutFixes)
+	if err != nil {
 		return nil, err
 	}
 	return &tenonv1.UninstallableBundle{
-		Package: b.Package, Bundle: b.Name, Catalog: b.Catalog.Name(), Reason: status.Reason, Message: status.Explanation.Text,
+		Package: b.Package, Bundle: b.Name, Catalog: b.Catalog.Name(), Reason: answers[0].Reason, Message: answers[0].Summary,
 	}, nil
 }

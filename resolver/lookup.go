@@ -16,10 +16,10 @@ import (
 // ListCatalogs returns the catalogs, best first.
 func (r *Resolver) ListCatalogs(_ context.Context, req *tenonv1.ListCatalogsRequest) (*tenonv1.ListCatalogsResponse, error) {
 	if err := request.CheckKnown(req); err != nil {
-		return nil, err
+		return nil, r.toStatus(err)
 	}
 	resp := &tenonv1.ListCatalogsResponse{}
-	for _, c := range r.catalogs {
+	for _, c := range r.served.Catalogs {
 		resp.Catalogs = append(resp.Catalogs, &tenonv1.CatalogSummary{
 			Name: c.Name(), Digest: c.Digest(), PackageCount: uint32(len(c.Packages())), BundleCount: uint32(c.BundleCount()),
 		})
@@ -30,7 +30,7 @@ func (r *Resolver) ListCatalogs(_ context.Context, req *tenonv1.ListCatalogsRequ
 // ListPackages returns the packages of one catalog, or of all.
 func (r *Resolver) ListPackages(_ context.Context, req *tenonv1.ListPackagesRequest) (*tenonv1.ListPackagesResponse, error) {
 	if err := request.CheckKnown(req); err != nil {
-		return nil, err
+		return nil, r.toStatus(err)
 	}
 	catalogs, err := r.oneOrAll(req.GetCatalog())
 	if err != nil {
@@ -48,7 +48,7 @@ func (r *Resolver) ListPackages(_ context.Context, req *tenonv1.ListPackagesRequ
 // GetPackage returns a package with its channels and bundles.
 func (r *Resolver) GetPackage(_ context.Context, req *tenonv1.GetPackageRequest) (*tenonv1.GetPackageResponse, error) {
 	if err := request.CheckKnown(req); err != nil {
-		return nil, err
+		return nil, r.toStatus(err)
 	}
 	catalogs, err := r.oneOrAll(req.GetCatalog())
 	if err != nil {
@@ -104,11 +104,11 @@ func channelProto(c *model.Channel) *tenonv1.Channel {
 // oneOrAll returns the catalog of that name, or all of them for no name.
 func (r *Resolver) oneOrAll(name string) ([]*model.Catalog, error) {
 	if name == "" {
-		return r.catalogs, nil
+		return r.served.Catalogs, nil
 	}
-	c, err := r.catalog(name)
+	c, err := r.served.Catalog(name)
 	if err != nil {
-		return nil, err
+		return nil, r.toStatus(err)
 	}
 	return []*model.Catalog{c}, nil
 }

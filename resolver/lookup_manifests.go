@@ -19,7 +19,7 @@ import (
 // from send as it is.
 func (r *Resolver) GetManifests(ctx context.Context, req *tenonv1.GetManifestsRequest, send func(*tenonv1.GetManifestsResponse) error) error {
 	if err := request.CheckKnown(req); err != nil {
-		return err
+		return r.toStatus(err)
 	}
 	b, err := r.manifestsBundle(req)
 	if err != nil {

@@ -11,8 +11,8 @@ import (
 	"github.com/tenon-resolver/tenon/catalog"
 	"github.com/tenon-resolver/tenon/internal/limits"
 	"github.com/tenon-resolver/tenon/internal/model"
-	"github.com/tenon-resolver/tenon/resolver/internal/config"
 	"github.com/tenon-resolver/tenon/resolver/internal/request"
+	"github.com/tenon-resolver/tenon/resolver/internal/state"
 )
 
 // Options configures a Resolver. The zero value gives the defaults.
@@ -24,9 +24,8 @@ type Options struct {
 // Resolver answers requests from a fixed list of catalogs. It is safe for
 // concurrent use, and never changes a request.
 type Resolver struct {
-	catalogs []*model.Catalog
-	configs  *config.Cache
-	timeout  time.Duration
+	served  *request.Served
+	timeout time.Duration
 }
 
 // New returns a resolver over catalogs, best first. Their names must differ.
@@ -35,23 +34,18 @@ func New(catalogs []*catalog.Catalog, opts Options) (*Resolver, error) {
 	if r.timeout < 0 {
 		return nil, fmt.Errorf("timeout %s is negative", r.timeout)
 	}
+	var served state.Catalogs
 	for i, c := range catalogs {
-		if c == nil {
+		switch {
+		case c == nil:
 			return nil, fmt.Errorf("catalog %d is nil", i)
-		}
-		if c.Name() == request.Inline {
+		case c.Name() == request.Inline:
 			return nil, fmt.Errorf("the catalog name %q is kept for a request's own bundles", request.Inline)
-		}
-		if _, err := r.catalog(c.Name()); err == nil {
+		case served.Named(c.Name()) != nil:
 			return nil, fmt.Errorf("two catalogs are named %q", c.Name())
 		}
-		r.catalogs = append(r.catalogs, (*model.Catalog)(c))
+		served = append(served, (*model.Catalog)(c))
 	}
-	r.configs = config.NewCache(r.catalogs)
+	r.served = request.NewServed(served)
 	return r, nil
-}
-
-// catalog returns the catalog of that name, or a NotFound error.
-func (r *Resolver) catalog(name string) (*model.Catalog, error) {
-	return request.Served(r.catalogs, name)
 }

@@ -11,10 +11,10 @@ import (
 func (r *Resolver) Solve(ctx context.Context, req *tenonv1.SolveRequest) (*tenonv1.SolveResponse, error) {
 	problem, err := bare.Parse(req)
 	if err != nil {
-		return nil, err
+		return nil, r.toStatus(err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, r.timeout)
 	defer cancel()
 	out, err := problem.Solve(ctx)
-	return out, r.failure(err)
+	return out, r.toStatus(err)
 }

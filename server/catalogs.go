@@ -22,6 +22,7 @@ const startupWait = 5 * time.Second
 
 // snapshot is all that one request sees of the catalogs. It is immutable.
 type snapshot struct {
+	catalogs []*catalog.Catalog
 	resolver *resolver.Resolver
 	stale    map[string]string // by name, why a catalog is its last good copy
 }
@@ -162,11 +163,15 @@ func (c *catalogSet) publish() bool {
 			next.stale[s.name] = fmt.Sprintf("Catalog %s could not be reloaded, so this is its last good copy: %s", s.name, s.failure)
 		}
 	}
+	// A resolver keeps what it has worked out of its catalogs, so it lasts as long as they do.
 	var err error
-	if next.resolver, err = resolver.New(catalogs, c.options); err != nil {
+	if last := c.current.Load(); last != nil && slices.Equal(last.catalogs, catalogs) {
+		next.resolver = last.resolver
+	} else if next.resolver, err = resolver.New(catalogs, c.options); err != nil {
 		c.log.Error("cannot serve the catalogs", "error", err)
 		return false
 	}
+	next.catalogs = catalogs
 	first := c.current.Swap(next) == nil
 	if first {
 		c.onReady()

@@ -86,7 +86,7 @@ func TestFaultyCatalogs(t *testing.T) {
 		c := mustBuild(t, spec)
 		p := c.Package("kiln")
 		mentions(t, "findings", findings(c), tt.finding)
-		same(t, tt.finding, fmt.Sprintln(p.Channels[0].Name, layout(p.Channel("stable")), c.BundleCount(), len(c.Packages())), tt.channel+" 2 1>2 3 1\n")
+		same(t, tt.finding, fmt.Sprintln(p.Channels[0].Name, layout(p.Channel("stable")), c.BundleCount(), len(c.Packages())), tt.channel+" 2< 1 3 1\n")
 		mentions(t, tt.finding, p.Bundle("kiln.v2.0.0").Invalid, tt.invalid)
 		for seed := range uint64(8) {
 			r := rand.New(rand.NewPCG(seed, 0))

@@ -101,10 +101,12 @@ func TestClusterAPIs(t *testing.T) {
 
 	when := only(t, newBundle(`{"type":"x","when":"'g/v1/New' in cluster.apis"}`))
 	before, _ := when.Applies(c)
-	more := c.With([]model.API{"g/v1/New"}).With([]model.API{"v1/Other"})
+	more := c.After([]model.API{"g/v1/New"}, nil).After([]model.API{"g/v2/Probe"}, []model.API{"v1/Pod"})
 	after, _ := when.Applies(more)
-	same(t, "With", []bool{before, after, c.Serves("g/v1/New"), more.Serves("g/*/New"), more.Serves("v1/Pod")}, []bool{false, true, false, true, true})
-	if blank := cluster(t, nil); blank.KnowsAPIs() || blank.With([]model.API{"v1/Pod"}) != blank {
+	same(t, "After", []bool{before, after, c.Serves("g/v1/New"), more.Serves("g/*/New"), more.Serves("v1/Pod")}, []bool{false, true, false, true, true})
+	same(t, "unbacked after", []bool{more.Unbacked("g/v2/Probe"), more.Unbacked("v1/Pod")}, []bool{false, true})
+	same(t, "Without", more.Without([]model.API{"g/v1/New"}).Serves("g/v1/New"), false)
+	if blank := cluster(t, nil); blank.KnowsAPIs() || blank.After([]model.API{"v1/Pod"}, nil) != blank {
 		t.Error("a cluster with no APIs given knows some")
 	}
 }

@@ -55,11 +55,7 @@ func TestCommunityCatalog(t *testing.T) {
 	spec := communitySpec(t)
 	c := mustBuild(t, spec)
 	same(t, "bundles", c.BundleCount(), len(spec.Bundles))
-	for _, f := range c.Findings() {
-		if f.Reason != "Stranded" {
-			t.Errorf("%+v", f)
-		}
-	}
+	same(t, "findings", c.Findings(), nil)
 	for _, p := range c.Packages() {
 		versions := make([]semver.Version, len(p.Bundles))
 		for i, b := range p.Bundles {
@@ -69,7 +65,7 @@ func TestCommunityCatalog(t *testing.T) {
 		for _, channel := range p.Channels {
 			for _, e := range channel.Entries {
 				for j := 0; e.SkipRange != "" && j < len(versions); j++ {
-					if e.Covers(p.Bundles[j].Version) != semver.MustParseRange(e.SkipRange)(versions[j]) {
+					if e.Range.Contains(p.Bundles[j].Version) != semver.MustParseRange(e.SkipRange)(versions[j]) {
 						t.Errorf("%s on %s", e.SkipRange, versions[j])
 					}
 				}

@@ -128,3 +128,15 @@ type heldManifests struct{}
 func (heldManifests) Read(context.Context) ([]json.RawMessage, error) {
 	return nil, model.ErrSourceChanged
 }
+
+// layout shows a channel's versions in order, with "|" where its chain ends.
+func layout(c *model.Channel) string {
+	var words []string
+	for i, e := range c.Entries {
+		if i == c.Chain {
+			words = append(words, "|")
+		}
+		words = append(words, strings.TrimSuffix(e.Bundle.Version.String(), ".0.0")+strings.Repeat("<", min(len(e.Replaces), 1)))
+	}
+	return strings.Join(words, " ")
+}

@@ -44,6 +44,12 @@ func (a API) Covers(other API) bool {
 	return group == otherGroup && kind == otherKind
 }
 
+// Exact reports whether a names one version.
+func (a API) Exact() bool {
+	_, version, _ := a.Split()
+	return version != AnyVersion
+}
+
 // WithAnyVersion returns the API that covers every version of a.
 func (a API) WithAnyVersion() API {
 	group, _, kind := a.Split()

@@ -3,9 +3,7 @@ package model
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
-	"sync"
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
@@ -23,9 +21,7 @@ type Catalog struct {
 	providers map[API][]*Package // under each API, and under it with AnyVersion
 	matches   matchCache
 
-	faults       []Finding // those found while building
-	findings     []Finding
-	findingsOnce sync.Once
+	findings []Finding
 }
 
 // CatalogParts is what a catalog is made of.
@@ -39,8 +35,10 @@ type CatalogParts struct {
 
 // NewCatalog indexes the packages, and makes itself their Catalog and their bundles'.
 func NewCatalog(parts CatalogParts) *Catalog {
-	c := &Catalog{name: parts.Name, digest: parts.Digest, packages: parts.Packages, types: parts.Types, schemas: parts.Schemas, faults: parts.Findings}
+	c := &Catalog{name: parts.Name, digest: parts.Digest, packages: parts.Packages, types: parts.Types, schemas: parts.Schemas, findings: parts.Findings}
 	c.index()
+	slices.SortFunc(c.findings, Finding.Compare)
+	c.findings = slices.Compact(c.findings)
 	return c
 }
 
@@ -77,39 +75,9 @@ func (c *Catalog) Schema(id string) json.RawMessage {
 	return c.schemas[id]
 }
 
-// Findings returns the catalog's faults, sorted, stranded bundles included. The
-// caller must not change the result.
-func (c *Catalog) Findings() []Finding {
-	c.findingsOnce.Do(func() {
-		all := slices.Clone(c.faults)
-		for _, p := range c.packages {
-			all = p.appendFindings(all)
-		}
-		slices.SortFunc(all, func(a, b Finding) int {
-			return cmp.Or(cmp.Compare(a.Package, b.Package), cmp.Compare(a.Bundle, b.Bundle), cmp.Compare(a.Reason, b.Reason),
-				cmp.Compare(a.Message, b.Message), cmp.Compare(a.File, b.File))
-		})
-		c.findings = slices.Compact(all)
-	})
-	return c.findings
-}
-
-func (p *Package) appendFindings(all []Finding) []Finding {
-	for _, b := range p.Bundles {
-		for _, message := range b.Suspicious {
-			all = append(all, Finding{tenonv1.ReasonSuspiciousProperty, p.Name, b.Name, b.File, message})
-		}
-	}
-	for _, c := range p.Channels {
-		for i, e := range c.Entries {
-			if c.stranded(i) {
-				message := fmt.Sprintf("in channel %s, no upgrade leads from %s towards the head, %s", c.Name, e.Bundle.Name, c.Entries[0].Bundle.Name)
-				all = append(all, Finding{tenonv1.ReasonStranded, p.Name, e.Bundle.Name, c.File, message})
-			}
-		}
-	}
-	return all
-}
+// Findings returns the faults that were found while the catalog was read, sorted.
+// The caller must not change the result.
+func (c *Catalog) Findings() []Finding { return c.findings }
 
 func (c *Catalog) index() {
 	c.positions = make(map[string]int, len(c.packages))
@@ -118,6 +86,9 @@ func (c *Catalog) index() {
 		c.positions[p.Name], p.Catalog = i, c
 		for _, b := range p.Bundles {
 			b.Catalog = c
+			for _, message := range b.Suspicious {
+				c.findings = append(c.findings, Finding{tenonv1.ReasonSuspiciousProperty, p.Name, b.Name, b.File, message})
+			}
 		}
 		c.bundleCount += len(p.Bundles)
 		for _, exact := range p.Provides {
@@ -137,4 +108,10 @@ type Finding struct {
 	Bundle  string
 	File    string
 	Message string
+}
+
+// Compare orders findings by package, bundle and reason.
+func (f Finding) Compare(other Finding) int {
+	return cmp.Or(cmp.Compare(f.Package, other.Package), cmp.Compare(f.Bundle, other.Bundle), cmp.Compare(f.Reason, other.Reason),
+		cmp.Compare(f.Message, other.Message), cmp.Compare(f.File, other.File))
 }

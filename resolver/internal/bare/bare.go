@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"math"
 
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
@@ -26,7 +24,7 @@ type Problem struct {
 	scratch   []solve.Var
 }
 
-// Parse checks a request. Its errors are gRPC status errors.
+// Parse checks a request. Its error is a *request.Error.
 func Parse(req *tenonv1.SolveRequest) (*Problem, error) {
 	if hasUnknown(req) {
 		return nil, request.CheckKnown(req)
@@ -36,9 +34,9 @@ func Parse(req *tenonv1.SolveRequest) (*Problem, error) {
 	rules, members := 0, 0
 	for i, v := range p.variables {
 		if p.byID[v.GetId()] = p.problem.NewVar(); len(p.byID) <= i {
-			return nil, status.Errorf(codes.InvalidArgument, "variables[%d].id: %q is given twice", i, v.GetId())
+			return nil, request.Errorf(request.Malformed, "variables[%d].id: %q is given twice", i, v.GetId())
 		} else if v.GetId() == "" {
-			return nil, status.Errorf(codes.InvalidArgument, "variables[%d].id: the id is missing", i)
+			return nil, request.Errorf(request.Malformed, "variables[%d].id: the id is missing", i)
 		}
 		for _, c := range v.GetConstraints() {
 			rules, members = rules+1, members+max(2, len(c.GetDependency().GetIds())+len(c.GetAtMost().GetIds()))
@@ -48,7 +46,7 @@ func Parse(req *tenonv1.SolveRequest) (*Problem, error) {
 	for i, v := range p.variables {
 		for j, c := range v.GetConstraints() {
 			if err := p.add(solve.Var(i+1), c); err != nil {
-				return nil, status.Errorf(codes.InvalidArgument, "variables[%d].constraints[%d]: %v", i, j, err)
+				return nil, request.Errorf(request.Malformed, "variables[%d].constraints[%d]: %v", i, j, err)
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/plan"
+	"github.com/tenon-resolver/tenon/resolver/internal/report"
 	"github.com/tenon-resolver/tenon/resolver/internal/request"
 	"github.com/tenon-resolver/tenon/resolver/internal/solve"
 )
@@ -37,7 +38,7 @@ func (f *fixer) describe(changes []change, tried *plan.Plan) string {
 
 // asked names an install by what sets it apart from the one that it replaces.
 func (f *fixer) asked(i *tenonv1.Install) string {
-	old := f.Plan.Request.Install(i.Package)
+	old := f.plan.Install(i.Package)
 	if old == nil {
 		old = new(request.Install)
 	}
@@ -60,17 +61,16 @@ func (f *fixer) asked(i *tenonv1.Install) string {
 func (f *fixer) effect(changes []change, tried *plan.Plan) string {
 	name, bystanders := f.slot.Package, 0
 	involved := func(b *model.Bundle) bool {
-		return f.slot.Veto != nil && f.slot.Veto.Bundle.Package == b.Package ||
+		return f.refusal != nil && f.refusal.Bundle.Package == b.Package ||
 			slices.ContainsFunc(changes, func(c change) bool { return c.name == b.Package }) ||
-			slices.ContainsFunc(f.core, func(id solve.Fact) bool { t := f.hop.Facts[id].Target; return t != nil && t.Matches(b) })
+			slices.ContainsFunc(f.core, func(id solve.Fact) bool { t := f.fact(id).Target; return t != nil && t.Matches(b) })
 	}
 	var upgrades, installs []string
 	for _, now := range tried.End().Installed {
-		b, was := now.Bundle, f.Plan.End().Find(now.Bundle.Package)
-		switch {
-		case b.Package == name || now.Hop == 0 || was != nil && was.Bundle == b:
+		switch b := now.Bundle; {
+		case b.Package == name || tried.Keeps(b) || f.plan.End().Has(b):
 		case tried.Today().Find(b.Package) != nil:
-			upgrades = append(upgrades, b.Package+" to "+version(b))
+			upgrades = append(upgrades, b.Package+" to "+report.Version(b))
 		case involved(b):
 			installs = append(installs, b.Label())
 		default:
@@ -81,12 +81,12 @@ func (f *fixer) effect(changes []change, tried *plan.Plan) string {
 	switch now := tried.End().Find(name); {
 	case now == nil:
 		own = "removes " + name
-	case now.Hop == 0:
-		own = "keeps " + now.Bundle.Label()
+	case tried.Keeps(now.Bundle):
+		own = "keeps " + now.Label()
 	case tried.Today().Find(name) != nil:
-		upgrades = slices.Insert(upgrades, 0, name+" to "+version(now.Bundle))
+		upgrades = slices.Insert(upgrades, 0, name+" to "+report.Version(now.Bundle))
 	default:
-		installs = slices.Insert(installs, 0, now.Bundle.Label())
+		installs = slices.Insert(installs, 0, now.Label())
 	}
 	if bystanders > 0 {
 		installs = append(installs[:min(len(installs), mostNamed)], text.Count(bystanders+max(len(installs)-mostNamed, 0), "other package"))

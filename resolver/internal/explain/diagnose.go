@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -9,92 +8,142 @@ import (
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/plan"
+	"github.com/tenon-resolver/tenon/resolver/internal/report"
+	"github.com/tenon-resolver/tenon/resolver/internal/rules"
 	"github.com/tenon-resolver/tenon/resolver/internal/solve"
 )
 
 const required = tenonv1.Intent_INTENT_REQUIRED
 
-// diagnose sets the status's reason, and adds each requirement of the best
-// candidate that cannot be met. It has no budget: it is part of the plan.
-func (c *failure) diagnose(ctx context.Context) error {
-	s := c.slot
-	reason := s.Choices.Miss
+// diagnose finds the reason, and each requirement of the best candidate that
+// cannot be met. It has no budget: it is part of the plan.
+func (q *question) diagnose(ctx context.Context) (err error) {
+	reason := q.slot.Choices.Miss
 	switch {
-	case s.Remove:
+	case q.slot.Remove:
 		reason = tenonv1.ReasonStillRequired
-	case c.wanted != nil:
-		var err error
-		if reason, err = c.examine(ctx); err != nil {
-			return err
-		}
-	case reason == "" && s.Veto != nil:
-		reason = s.Veto.Reason
+	case q.wanted != nil:
+		reason, err = q.examine(ctx)
+	case reason == "" && q.refusal != nil:
+		reason = q.refusal.Reason
 	}
-	c.Status.Reason = cmp.Or(c.Fate.Reason, reason)
-	return nil
+	switch q.Kind {
+	case plan.HeldBack:
+		reason = tenonv1.ReasonHeldBack
+	case plan.Stranded:
+		reason = tenonv1.ReasonStranded
+	default:
+	}
+	q.answer.Reason = reason
+	return err
 }
 
 // examine returns the first reason that applies to the best candidate.
-func (c *failure) examine(ctx context.Context) (string, error) {
-	h, best := c.hop, &c.hop.Nodes[c.wanted[0]]
-	if h.Facts[best.Excluded].Reason == tenonv1.ReasonInvalidBundle {
+func (q *question) examine(ctx context.Context) (string, error) {
+	h, best := q.hop, &q.hop.Candidates[q.wanted[0]]
+	if q.fact(best.Excluded).Reason == tenonv1.ReasonInvalidBundle {
 		return tenonv1.ReasonInvalidBundle, nil
 	}
 	// The hop's solution already answers most questions about a bundle that
 	// clashes with nothing, and whose package is not there.
-	free := !c.clashes[c.wanted[0]] && h.Picked(c.slot) == 0
-	rest := sync.OnceValue(func() []solve.Fact {
-		return slices.DeleteFunc(c.context(), func(id solve.Fact) bool {
-			f := &h.Facts[id]
-			return f.Slot == c.slot && (f.Kind == requires || f.Kind == excluded)
+	free := !q.clashing[q.wanted[0]] && h.Picked(q.slot) == 0
+	others := sync.OnceValue(func() []solve.Fact { // the premises, but for the package's own
+		return slices.DeleteFunc(q.premises(), func(id solve.Fact) bool {
+			f := q.fact(id)
+			return f.Slot == q.slot && (f.Kind == rules.Requires || f.Kind == rules.Excluded)
 		})
 	})
-	placed, placeable := []solve.Fact{c.best}, true
+	placed, placeable := []solve.Fact{q.best}, true
 	if !free {
 		var err error
-		if placeable, err = c.prover.Satisfiable(ctx, rest(), placed); err != nil {
+		if placeable, err = q.prover.Satisfiable(ctx, others(), placed); err != nil {
 			return "", err
 		} else if !placeable {
 			placed = nil
 		}
 	}
-	var needs []solve.Fact
-	for i := range c.probes {
-		p := &c.probes[i]
-		needs = append(needs, p.need)
-		options := h.Facts[p.met].Vars
-		if p.unmet = len(options) == 0; p.unmet || free && slices.ContainsFunc(options, h.Solution.Picked) {
-			continue
-		}
-		ok, err := c.prover.Satisfiable(ctx, rest(), placed, []solve.Fact{p.met})
-		if err != nil {
-			return "", err
-		}
-		p.unmet = !ok
+	needs, surelyMet, err := q.probeNeeds(ctx, free, func(met solve.Fact) (bool, error) {
+		return q.prover.Satisfiable(ctx, others(), placed, []solve.Fact{met})
+	})
+	if err != nil {
+		return "", err
 	}
-	c.listUnmet(ctx, best.Bundle, placeable)
+	q.listUnmet(ctx, best.Bundle, placeable)
 
 	switch {
 	case best.Excluded != 0:
-		return h.Facts[best.Excluded].Reason, nil
-	case c.slot.Veto != nil && c.slot.Veto.Bundle == best.Bundle && c.slot.Veto.Reason == tenonv1.ReasonInvalidConfig:
-		return tenonv1.ReasonInvalidConfig, nil // it fitted, until the plan was made again without it
+		return q.fact(best.Excluded).Reason, nil
+	case q.refuses(best.Bundle) && len(q.refusal.Problems) > 0:
+		return q.refusal.Reason, nil // it fitted, until the plan was made again without it
 	case !placeable:
 		return tenonv1.ReasonConflict, nil
-	case c.slot.Veto == nil:
+	case q.refusal == nil:
 		return tenonv1.ReasonRequiredDependencyNotSatisfied, nil
 	}
-	if ok, err := c.prover.Satisfiable(ctx, rest(), placed, needs); !ok {
-		return tenonv1.ReasonRequiredDependencyNotSatisfied, err
+	if !surelyMet {
+		if ok, err := q.prover.Satisfiable(ctx, others(), placed, needs); !ok {
+			return tenonv1.ReasonRequiredDependencyNotSatisfied, err
+		}
 	}
-	if len(c.unsupported(best.Bundle)) > 0 {
+	if len(q.surelyUnsupported(best.Bundle)) > 0 {
 		return tenonv1.ReasonRequiredResourceNotSupported, nil
 	}
-	return c.slot.Veto.Reason, nil
+	return q.refusal.Reason, nil
 }
 
-func (c *failure) listUnmet(ctx context.Context, b *model.Bundle, placeable bool) {
-	h := c.hop
+// probeNeeds marks the needs of the best candidate that fail by themselves, and
+// returns all of them. surelyMet means that they can also be met together.
+func (q *question) probeNeeds(ctx context.Context, free bool, fits func(met solve.Fact) (bool, error)) (needs []solve.Fact, surelyMet bool, err error) {
+	byPicks, byAddition := 0, 0
+	for i := range q.probes {
+		p := &q.probes[i]
+		needs = append(needs, p.need)
+		options := q.fact(p.met).Vars
+		if free && slices.ContainsFunc(options, q.hop.Solution.Picked) {
+			byPicks++
+			continue
+		}
+		ok := false
+		if free && q.slot.Barred && len(options) > 0 {
+			if ok, err = q.canAdd(ctx, p); ok {
+				byAddition++
+			}
+		}
+		if !ok && err == nil && len(options) > 0 {
+			ok, err = fits(p.met)
+		}
+		if p.unmet = !ok; err != nil {
+			return nil, false, err
+		}
+	}
+	return needs, free && (byPicks == len(needs) || byAddition == 1 && len(needs) == 1), nil
+}
+
+// canAdd reports whether a probe's need can be met on top of all that the hop
+// admitted. Many refused packages share one need, so the answer is kept.
+func (in *inquiry) canAdd(ctx context.Context, p *probe) (bool, error) {
+	t := in.fact(p.need).Target
+	if ok, known := in.addableFor[t]; known {
+		return ok, nil
+	}
+	held := []solve.Fact{p.met}
+	for id := range solve.Fact(len(in.hop.Facts)) {
+		if in.fact(id).Kind != rules.Wish && in.hop.Solution.Holds(id) {
+			held = append(held, id)
+		}
+	}
+	ok, err := in.prover.Satisfiable(ctx, held)
+	in.addableFor[t] = ok
+	return ok, err
+}
+
+// refuses reports whether the package is refused for a fault of b itself.
+func (q *question) refuses(b *model.Bundle) bool {
+	return q.refusal != nil && q.refusal.Bundle.Package == b.Package && q.refusal.Bundle.Name == b.Name
+}
+
+func (q *question) listUnmet(ctx context.Context, b *model.Bundle, placeable bool) {
+	h, unmet := q.hop, &q.answer.Unsatisfied
 	for i, constraint := range b.Constraints {
 		if h.Request.Policy.Intent(constraint) != required || !h.State.Applies(constraint) || slices.Contains(b.Constraints[:i], constraint) {
 			continue
@@ -102,44 +151,39 @@ func (c *failure) listUnmet(ctx context.Context, b *model.Bundle, placeable bool
 		lack := ""
 		switch constraint.Kind {
 		case model.Requires:
-			if j := slices.IndexFunc(c.probes, func(p probe) bool { return p.unmet && h.Facts[p.need].Constraint == constraint }); j >= 0 {
-				lack = c.lack(ctx, &h.Facts[c.probes[j].need])
+			if j := slices.IndexFunc(q.probes, func(p probe) bool { return p.unmet && q.fact(p.need).Constraint == constraint }); j >= 0 {
+				lack = q.lack(ctx, q.fact(q.probes[j].need))
 			} else if !h.Request.Policy.Binds() {
-				lack = plan.Lack(h.After, b, constraint)
+				lack = report.Lack(h.After, b, constraint)
 			}
 		case model.Excludes:
 			if !placeable {
-				lack = plan.Lack(h.After, b, constraint)
+				lack = report.Lack(h.After, b, constraint)
 			}
 		case model.Fits, model.Unknown:
-			lack = plan.Lack(h.State, b, constraint)
+			lack = report.Lack(h.State, b, constraint)
 		}
 		if lack != "" {
-			c.Status.Unsatisfied = append(c.Status.Unsatisfied, plan.Unsatisfied(b, constraint, required, lack))
+			*unmet = append(*unmet, report.Unsatisfied(b, constraint, required, lack))
 		}
 	}
-	for _, r := range c.unsupported(b) {
-		c.Status.Unsatisfied = append(c.Status.Unsatisfied, plan.UnsatisfiedResource(b, r))
+	for _, r := range q.surelyUnsupported(b) {
+		*unmet = append(*unmet, report.UnsatisfiedResource(b, r))
 	}
-	if veto := c.slot.Veto; veto != nil && veto.Bundle.Package != b.Package {
-		for _, r := range veto.Resources {
-			c.Status.Unsatisfied = append(c.Status.Unsatisfied, plan.UnsatisfiedResource(veto.Bundle, r))
+	if q.refusal != nil && q.refusal.Bundle.Package != b.Package {
+		for _, r := range q.refusal.Resources {
+			*unmet = append(*unmet, report.UnsatisfiedResource(q.refusal.Bundle, r))
 		}
 	}
 }
 
-// unsupported returns the required resources of a bundle that was perhaps never
-// picked, less those whose API a dependency might have brought.
-func (c *failure) unsupported(b *model.Bundle) []*model.Resource {
-	if veto := c.slot.Veto; veto != nil && veto.Bundle == b && veto.Resources != nil {
-		return veto.Resources
+// surelyUnsupported returns the required resources that fail of a bundle that was
+// perhaps never picked, less those whose API a dependency might have brought.
+func (q *question) surelyUnsupported(b *model.Bundle) []*model.Resource {
+	if q.refuses(b) && q.refusal.Resources != nil {
+		return q.refusal.Resources
 	}
-	return slices.DeleteFunc(c.hop.Unsupported(b), func(r *model.Resource) bool {
-		for _, n := range c.hop.Nodes[1:] {
-			if n.Slot.Open() && n.Bundle.HasAPI(r.API) {
-				return true
-			}
-		}
-		return false
+	return slices.DeleteFunc(q.unsupported(b), func(r *model.Resource) bool {
+		return slices.ContainsFunc(q.addable(), func(other *model.Bundle) bool { return other.HasAPI(r.API) })
 	})
 }

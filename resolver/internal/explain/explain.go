@@ -1,5 +1,6 @@
 // Package explain says why a package falls short: its reason, its unmet
 // requirements, minimal facts, a few lines of text, and fixes that were tried.
+// It changes nothing that it is given.
 package explain
 
 import (
@@ -15,8 +16,8 @@ import (
 const (
 	callsPerPackage = 2_000
 	callsPerRequest = 20_000
-	// nodesPerCall makes a call on a large problem count for several of the request's.
-	nodesPerCall = 128
+	// candidatesPerCall makes a call on a large problem count for several of the request's.
+	candidatesPerCall = 128
 	// callsPerHop is the price of stating and solving one hop of a fix.
 	callsPerHop = 4
 	// callsPerSearch is the price of looking through all names for a near miss.
@@ -25,11 +26,19 @@ const (
 	mostIdleFacts = 1_000
 )
 
-// Trouble is a package that falls short in a plan.
-type Trouble struct {
-	Plan   *plan.Plan
-	Fate   plan.Fate
-	Status *tenonv1.PackageStatus
+// Case is a package that falls short in a plan.
+type Case struct {
+	Plan *plan.Plan
+	plan.Shortfall
+}
+
+// Answer says why.
+type Answer struct {
+	Reason string
+	// Unsatisfied has each requirement of the best candidate that cannot be met.
+	Unsatisfied []*tenonv1.Unsatisfied
+	Explanation *tenonv1.Explanation
+	Summary     string // the causes, on one line
 }
 
 // Detail says how much to explain.
@@ -37,19 +46,19 @@ type Detail uint8
 
 // The levels of detail.
 const (
-	Full  Detail = iota
-	Brief        // no fixes, and the text is the causes alone, on one line
+	WithFixes Detail = iota
+	WithoutFixes
 )
 
-// Explain fills in each status's reason and explanation, and what follows from them.
-func Explain(ctx context.Context, troubles []Trouble, detail Detail) error {
-	cases, err := openCases(ctx, troubles)
+// Explain answers each of cases. They share one budget, and the first come first.
+func Explain(ctx context.Context, cases []Case, detail Detail) ([]Answer, error) {
+	questions, err := pose(ctx, cases)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for _, c := range cases {
-		if err := c.diagnose(ctx); err != nil {
-			return err
+	for _, q := range questions {
+		if err := q.diagnose(ctx); err != nil {
+			return nil, err
 		}
 	}
 
@@ -61,22 +70,22 @@ func Explain(ctx context.Context, troubles []Trouble, detail Detail) error {
 		soft, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
 		defer cancel()
 	}
-	left := callsPerRequest
-	for _, c := range cases {
-		weight := 1 + len(c.hop.Nodes)/nodesPerCall
+	answers, left := make([]Answer, len(cases)), callsPerRequest
+	for i, q := range questions {
+		weight := 1 + len(q.Hop.Candidates)/candidatesPerCall
 		allowed := min(left/weight, callsPerPackage)
-		c.budget = new(allowed)
-		if err := c.explain(ctx, soft, detail); err != nil {
-			return err
+		q.budget = new(allowed)
+		if err := q.explain(ctx, soft, detail); err != nil {
+			return nil, err
 		}
-		left -= (allowed - *c.budget) * weight
+		answers[i], left = q.answer, left-(allowed-*q.budget)*weight
 	}
-	return nil
+	return answers, nil
 }
 
 // explain does its optional work under soft, and only fails if ctx does.
-func (c *failure) explain(ctx, soft context.Context, detail Detail) error {
-	minimal, err := c.findCore(soft)
+func (q *question) explain(ctx, soft context.Context, detail Detail) error {
+	minimal, err := q.findCore(soft)
 	if err != nil && soft.Err() == nil {
 		return err
 	}
@@ -84,34 +93,29 @@ func (c *failure) explain(ctx, soft context.Context, detail Detail) error {
 	if !minimal {
 		e.Minimality = tenonv1.Minimality_MINIMALITY_NOT_MINIMAL
 	}
-	s := c.story(ctx)
-	e.Facts = c.facts(ctx, &s)
-	if detail == Brief {
-		e.Text = s.summary()
-	} else {
-		if e.Fixes, err = c.fixes(soft); err != nil && soft.Err() == nil {
+	s := q.story(ctx, soft)
+	q.answer.Explanation, q.answer.Summary = e, s.summary()
+	e.Facts = q.coreFacts(ctx)
+	if detail == WithFixes {
+		if e.Fixes, err = q.fixes(soft); err != nil && soft.Err() == nil {
 			return err
 		}
-		e.Text = s.render(e.Fixes)
 	}
-	c.Status.Explanation = e
-	if c.Fate.Blocked && c.Plan.End().Find(c.slot.Package) == nil {
-		c.Status.Conditions = plan.Absent(c.Status.Reason, s.summary())
-	}
+	e.Text = s.render(e.Fixes)
 	return ctx.Err()
 }
 
 // findCore sets the facts that rule the goal out, if it takes the solver to find them.
-func (c *failure) findCore(ctx context.Context) (minimal bool, err error) {
-	if c.goal == 0 {
+func (q *question) findCore(ctx context.Context) (minimal bool, err error) {
+	if q.goal == 0 {
 		return true, nil
 	}
-	goal := []solve.Fact{c.goal}
-	if *c.budget > 0 || c.stated <= mostIdleFacts {
-		c.core, minimal, err = c.prover.Core(ctx, c.byRelevance(append(goal, c.context()...)), c.budget)
+	goal := []solve.Fact{q.goal}
+	if *q.budget > 0 || len(q.Hop.Facts) <= mostIdleFacts {
+		q.core, minimal, err = q.prover.Core(ctx, q.byRelevance(append(goal, q.premises()...)), q.budget)
 	}
-	if c.core == nil || !minimal && len(c.core) > mostIdleFacts {
-		c.core = append(goal, c.own[c.slot]...)
+	if q.core == nil || !minimal && len(q.core) > mostIdleFacts {
+		q.core = append(goal, q.own[q.slot]...)
 	}
 	return minimal, err
 }

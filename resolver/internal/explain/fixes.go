@@ -7,6 +7,7 @@ import (
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/plan"
+	"github.com/tenon-resolver/tenon/resolver/internal/state"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 
 // fixer tries changes, each by planning again.
 type fixer struct {
-	*failure
+	*question
 	found []found
 }
 
@@ -29,12 +30,12 @@ type found struct {
 }
 
 // fixes returns the changes that work. With an error, it returns those found so far.
-func (c *failure) fixes(ctx context.Context) ([]*tenonv1.Fix, error) {
-	if *c.budget <= 0 {
+func (q *question) fixes(ctx context.Context) ([]*tenonv1.Fix, error) {
+	if *q.budget <= 0 {
 		return nil, nil
 	}
-	f := &fixer{failure: c}
-	changes := c.propose(ctx)
+	f := &fixer{question: q}
+	changes := q.propose(ctx)
 	var err error
 	// Doing without what an author requires is offered only where there is room.
 	for _, remedy := range []remedy{skipResource, alsoAsk, retarget, drop, remove, doWithout} {
@@ -78,7 +79,7 @@ func (f *fixer) tryAll(ctx context.Context, changes []change) error {
 			break
 		}
 		if slices.ContainsFunc(f.found[before:], func(one found) bool {
-			return c.name != f.slot.Package && slices.ContainsFunc(one.fix.Installs, c.names)
+			return c.name != f.Package && slices.ContainsFunc(one.fix.Installs, c.names)
 		}) {
 			continue
 		}
@@ -118,26 +119,26 @@ func (f *fixer) tryAll(ctx context.Context, changes []change) error {
 
 // next returns more changes of the kind that was tried, for what stands in the way after them.
 func (f *fixer) next(ctx context.Context, tried *plan.Plan, changes []change) ([]change, error) {
-	name, kind := f.slot.Package, changes[0].remedy
+	name, kind := f.Package, changes[0].remedy
 	for _, c := range changes {
-		if !c.api && (kind == alsoAsk || kind == remove) && tried.Fate(c.name).Blocked {
+		if !c.api && (kind == alsoAsk || kind == remove) && tried.Blocks(c.name) {
 			name = c.name
 			break
 		}
 	}
-	fate := tried.Fate(name)
-	if fate.Hop == nil || *f.budget <= 0 {
+	short := tried.Shortfall(name)
+	if short.Kind == plan.None || *f.budget <= 0 {
 		return nil, nil
 	}
-	cases, err := openCases(ctx, []Trouble{{tried, fate, &tenonv1.PackageStatus{Package: name}}})
+	questions, err := pose(ctx, []Case{{tried, short}})
 	if err != nil {
 		return nil, err
 	}
-	cases[0].budget = f.budget
-	if minimal, err := cases[0].findCore(ctx); !minimal {
+	questions[0].budget = f.budget
+	if minimal, err := questions[0].findCore(ctx); !minimal {
 		return nil, err
 	}
-	return slices.DeleteFunc(ofKind(cases[0].propose(ctx), kind), func(c change) bool { return c.name == f.slot.Package && kind != doWithout }), nil
+	return slices.DeleteFunc(ofKind(questions[0].propose(ctx), kind), func(c change) bool { return c.name == f.Package && kind != doWithout }), nil
 }
 
 // try plans with changes, and keeps them as a fix if they work. Otherwise it
@@ -147,7 +148,7 @@ func (f *fixer) try(ctx context.Context, changes []change) (*plan.Plan, error) {
 		return nil, nil
 	}
 	fix := f.assemble(changes)
-	r, err := f.Plan.Request.With(fix)
+	r, err := f.plan.Request.With(fix)
 	if err != nil {
 		return nil, err
 	}
@@ -180,7 +181,7 @@ func (f *fixer) assemble(changes []change) *tenonv1.Fix {
 			fix.Removes = append(fix.Removes, c.name)
 			fallthrough
 		case drop:
-			if f.Plan.Request.Install(c.name) != nil {
+			if f.plan.Install(c.name) != nil {
 				fix.Drop = append(fix.Drop, c.name)
 			}
 		}
@@ -190,15 +191,12 @@ func (f *fixer) assemble(changes []change) *tenonv1.Fix {
 
 // helps reports whether the package is no longer blocked, or gets further.
 func (f *fixer) helps(tried *plan.Plan) bool {
-	name := f.slot.Package
-	if blocked := tried.Fate(name).Blocked; blocked || f.Fate.Blocked {
+	if blocked := tried.Blocks(f.Package); blocked || f.blocked() {
 		return !blocked
 	}
-	was, now := f.Plan.End().Find(name).Bundle, tried.End().Find(name).Bundle
-	for passed := f.Plan.End().Find(name); passed != nil; passed = passed.Previous {
-		if passed.Bundle.Name == now.Name {
-			return false
-		}
+	was, now := f.end(), tried.End().Find(f.Package).Bundle
+	if f.plan.Keeps(now) || slices.ContainsFunc(f.plan.Changes(f.Package), func(c state.Change) bool { return c.To.Is(now) }) {
+		return false
 	}
 	channel := f.slot.Choices.Channel
 	if i := channel.Index(now.Name); i >= 0 && channel.Index(was.Name) >= 0 {
@@ -209,7 +207,7 @@ func (f *fixer) helps(tried *plan.Plan) bool {
 
 // harms reports whether anything is blocked that was not before.
 func (f *fixer) harms(tried *plan.Plan) bool {
-	newlyBlocked := func(name string) bool { return tried.Fate(name).Blocked && !f.Plan.Fate(name).Blocked }
+	newlyBlocked := func(name string) bool { return tried.Blocks(name) && !f.plan.Blocks(name) }
 	for _, install := range tried.Request.Installs {
 		if newlyBlocked(install.Package) {
 			return true

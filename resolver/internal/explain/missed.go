@@ -8,52 +8,53 @@ import (
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/report"
 )
 
 // namedChannels is how many channels a message lists.
 const namedChannels = 6
 
 // missed tells of something that the catalogs do not have, and names near misses.
-func (c *failure) missed() story {
+func (q *question) missed() story {
 	var said string
-	switch s := c.slot; s.Choices.Miss {
+	switch s := q.slot; s.Choices.Miss {
 	case tenonv1.ReasonPackageNotFound:
-		said = c.missedPackage()
+		said = q.missedPackage()
 	case tenonv1.ReasonChannelNotFound:
-		said = c.missedChannel()
+		said = q.missedChannel()
 	case tenonv1.ReasonVersionNotFound:
-		said = c.missedVersion()
+		said = q.missedVersion()
 	default:
-		from, matches := s.Installed.Bundle, c.matches(s.Choices.Package.Channels...)
-		said = "no upgrade leads from " + version(from) + " to " + versions(matches) + "."
+		from, matches := s.Installed.Bundle, q.matches(s.Choices.Graph.Package.Channels...)
+		said = "no upgrade leads from " + report.Version(from) + " to " + report.Versions(matches) + "."
 		if !slices.ContainsFunc(matches, func(b *model.Bundle) bool { return b.Version.Compare(from.Version) > 0 }) {
 			said += " Nothing is ever downgraded: remove it first."
 		}
 	}
-	return story{headline: c.headline() + ": " + said}
+	return story{headline: q.headline() + ": " + said}
 }
 
-func (c *failure) missedPackage() string {
-	s, r := c.slot, c.hop.Request
+func (q *question) missedPackage() string {
+	s, catalogs := q.slot, q.hop.State.Catalogs
 	catalog := s.Install.Catalog
 	if s.Installed != nil {
-		catalog = cmp.Or(catalog, s.Installed.Catalog)
+		catalog = cmp.Or(catalog, s.Installed.Source.Catalog)
 	}
 	said := "no catalog has it."
-	if catalog != "" && r.Catalog(catalog) == nil {
+	if catalog != "" && catalogs.Named(catalog) == nil {
 		said = "its catalog, " + catalog + ", is not searched."
 	} else if catalog != "" {
 		said = "catalog " + catalog + " does not have it."
 	}
-	if p := r.Package(s.Package); p != nil {
+	if p := catalogs.Package(s.Package); p != nil {
 		return said + " Catalog " + p.Catalog.Name() + " has a package of that name."
 	}
-	if *c.budget <= 0 {
+	if *q.budget <= 0 {
 		return said
 	}
-	*c.budget -= callsPerSearch
+	*q.budget -= callsPerSearch
 	var names []string
-	for _, catalog := range r.Catalogs {
+	for _, catalog := range catalogs {
 		for _, p := range catalog.Packages() {
 			names = append(names, p.Name)
 		}
@@ -61,28 +62,28 @@ func (c *failure) missedPackage() string {
 	return said + didYouMean(s.Package, names)
 }
 
-func (c *failure) missedChannel() string {
-	s := c.slot
-	names := channelNames(s.Choices.Package.Channels)
+func (q *question) missedChannel() string {
+	s := q.slot
+	names := channelNames(s.Choices.Graph.Package.Channels)
 	if len(names) == 0 {
 		return "it has no channels."
 	}
 	wanted := s.Install.Channel
 	if wanted == "" {
-		wanted = s.Installed.Channel
+		wanted = s.Installed.Source.Channel
 	}
 	return "it has no channel " + wanted + "." + didYouMean(wanted, names) + " It has " + text.List(names, "and", namedChannels) + "."
 }
 
-func (c *failure) missedVersion() string {
-	s := c.slot
-	pkg, channel := s.Choices.Package, s.Choices.Channel
+func (q *question) missedVersion() string {
+	s := q.slot
+	pkg, channel := s.Choices.Graph.Package, s.Choices.Channel
 	said := "no version matches " + s.Install.Range
 	if s.Install.Bundle != "" {
 		said = "it has no bundle " + s.Install.Bundle
 	}
-	having := slices.DeleteFunc(slices.Clone(pkg.Channels), func(ch *model.Channel) bool { return len(c.matches(ch)) == 0 })
-	head := version(channel.Entries[0].Bundle)
+	having := slices.DeleteFunc(slices.Clone(pkg.Channels), func(ch *model.Channel) bool { return len(q.matches(ch)) == 0 })
+	head := report.Version(channel.Head())
 	switch {
 	case len(having) > 0:
 		return said + " in channel " + channel.Name + ", whose head is " + head + ". There is a match in " +
@@ -96,7 +97,7 @@ func (c *failure) missedVersion() string {
 		}
 		said += "." + didYouMean(s.Install.Bundle, names)
 	default:
-		said += ". There is " + span(pkg.Bundles) + "."
+		said += ". There is " + report.Bundles(pkg.Bundles) + "."
 	}
 	if channel.Name == "" {
 		return said + " The newest is " + head + "."
@@ -104,16 +105,16 @@ func (c *failure) missedVersion() string {
 	return said + " The head of channel " + channel.Name + " is " + head + "."
 }
 
-func (c *failure) stranded() story {
-	choices, at := c.Fate.Choices, version(c.Plan.End().Find(c.slot.Package).Bundle)
-	return story{headline: c.slot.Package + " is stranded at " + at + ": channel " + choices.Channel.Name + " has " +
-		version(choices.Best) + ", but no replaces, skips or skipRange leads there from " + at + "."}
+func (q *question) stranded() story {
+	choices, at := q.Choices, report.Version(q.end())
+	return story{headline: q.Package + " is stranded at " + at + ": channel " + choices.Channel.Name + " has " +
+		report.Version(choices.Goal) + ", but no replaces, skips or skipRange leads there from " + at + "."}
 }
 
 // matches returns the entries of channels that the install accepts, each once.
-func (c *failure) matches(channels ...*model.Channel) []*model.Bundle {
-	return slices.DeleteFunc(slices.Clone(c.slot.Choices.Package.Bundles), func(b *model.Bundle) bool {
-		return !c.slot.Install.Accepts(b) || !slices.ContainsFunc(channels, func(ch *model.Channel) bool { return ch.Index(b.Name) >= 0 })
+func (q *question) matches(channels ...*model.Channel) []*model.Bundle {
+	return slices.DeleteFunc(slices.Clone(q.slot.Choices.Graph.Package.Bundles), func(b *model.Bundle) bool {
+		return !q.slot.Install.Accepts(b) || !slices.ContainsFunc(channels, func(ch *model.Channel) bool { return ch.Index(b.Name) >= 0 })
 	})
 }
 

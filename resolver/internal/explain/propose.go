@@ -7,8 +7,10 @@ import (
 
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/plan"
 	"github.com/tenon-resolver/tenon/resolver/internal/rules"
 	"github.com/tenon-resolver/tenon/resolver/internal/solve"
+	"github.com/tenon-resolver/tenon/resolver/internal/upgrade"
 )
 
 // remedy is a kind of change, from the least disruptive to the most.
@@ -36,42 +38,42 @@ type change struct {
 
 // proposals collects changes, each once.
 type proposals struct {
-	*failure
+	*question
 	changes []change
 }
 
 // propose returns the changes that the facts suggest.
-func (c *failure) propose(ctx context.Context) []change {
-	p := &proposals{failure: c}
-	if veto := c.slot.Veto; veto != nil {
-		p.forVeto(ctx, veto)
+func (q *question) propose(ctx context.Context) []change {
+	p := &proposals{question: q}
+	if q.refusal != nil {
+		p.forRefusal(ctx, q.refusal)
 	}
-	facts := slices.Clone(c.core)
-	for _, probe := range c.probes {
+	facts := slices.Clone(q.core)
+	for _, probe := range q.probes {
 		if probe.unmet {
 			facts = append(facts, probe.need)
 		}
 	}
 	// Dead ends lead: doing without one of them costs the least.
 	slices.SortStableFunc(facts, func(a, b solve.Fact) int {
-		return min(len(c.hop.Facts[a].Others), 1) - min(len(c.hop.Facts[b].Others), 1)
+		return min(len(q.fact(a).Others), 1) - min(len(q.fact(b).Others), 1)
 	})
 	for _, id := range facts {
-		switch f := &c.hop.Facts[id]; {
-		case f.Kind == requires:
+		switch f := q.fact(id); {
+		case f.Kind == rules.Requires:
 			p.forNeed(ctx, f)
-		case f.Kind < requires:
+		case isRoot(f):
 			p.forPackage(f.Slot)
-		case f.Kind == excluded && f.Vetoed():
-			p.forVeto(ctx, f.Slot.Veto)
+		case f.Barred:
+			p.forRefusal(ctx, q.refusalOf(f))
 		}
 	}
-	if c.slot.Remove {
-		for _, name := range c.Plan.Dependents(c.slot.Package) {
-			p.forPackage(c.hop.Slot(name))
+	if q.slot.Remove {
+		for _, name := range q.dependents() {
+			p.forPackage(q.hop.Slot(name))
 		}
-	} else if c.slot.Install != nil {
-		p.forTarget(c.slot)
+	} else if q.slot.Install != nil {
+		p.forTarget(q.slot)
 	}
 	return p.changes
 }
@@ -92,7 +94,7 @@ func (c change) names(install *tenonv1.Install) bool { return install.Package ==
 
 func (p *proposals) ask(install *tenonv1.Install) {
 	remedy := alsoAsk
-	if old := p.Plan.Request.Install(install.Package); old != nil {
+	if old := p.plan.Install(install.Package); old != nil {
 		remedy, install.Catalog = retarget, cmp.Or(install.Catalog, old.Catalog)
 	}
 	p.add(change{remedy: remedy, name: install.Package, install: install})
@@ -109,13 +111,13 @@ func (p *proposals) forPackage(s *rules.Slot) {
 	} else if s.Installed != nil {
 		p.ask(&tenonv1.Install{Package: s.Package})
 	}
-	if p.Plan.Today().Find(s.Package) != nil {
+	if p.plan.Today().Find(s.Package) != nil {
 		p.add(change{remedy: remove, name: s.Package})
 	}
 }
 
 func (p *proposals) forNeed(ctx context.Context, f *rules.Fact) {
-	for _, w := range p.findWithheld(ctx, f.Target, f.Slot, f.Others) {
+	for _, w := range p.findUnoffered(ctx, f.Target, f.Slot, f.Others) {
 		switch b := w.bundles[0]; {
 		case w.slot != nil:
 			p.forPackage(w.slot)
@@ -146,8 +148,9 @@ func providerInstall(b *model.Bundle) *tenonv1.Install {
 	return install
 }
 
-func (p *proposals) forVeto(ctx context.Context, veto *rules.Veto) {
-	for _, r := range veto.Resources {
+// forRefusal proposes ways round a bundle that failed a check.
+func (p *proposals) forRefusal(ctx context.Context, refusal *plan.Refusal) {
+	for _, r := range refusal.Resources {
 		group, version, kind := r.API.Split()
 		if kind == "CustomResourceDefinition" {
 			continue // an operator is of no use without its CRDs
@@ -157,18 +160,24 @@ func (p *proposals) forVeto(ctx context.Context, veto *rules.Veto) {
 			name = group
 		}
 		p.add(change{remedy: skipResource, name: name, api: true})
-		for _, w := range p.findWithheld(ctx, model.APITarget(r.API), p.slot, nil) {
+		for _, w := range p.findUnoffered(ctx, model.APITarget(r.API), p.slot, nil) {
 			if b := w.bundles[0]; b.Channel != nil && (w.slot == nil || w.slot.Install == nil && !w.slot.Remove) {
 				p.ask(providerInstall(b))
 			}
 		}
 	}
-	s := p.hop.Slot(veto.Bundle.Package)
-	if s == nil || len(veto.Resources) == 0 {
+	s := p.hop.Slot(refusal.Bundle.Package)
+	if s == nil {
+		return
+	}
+	if s.Package != refusal.Package {
+		p.forOtherProviders(s)
+	}
+	if len(refusal.Resources) == 0 {
 		return
 	}
 	for _, v := range s.Vars {
-		if n := &p.hop.Nodes[v]; v != s.Stay && n.Excluded == 0 && n.Bundle != veto.Bundle && len(p.hop.Unsupported(n.Bundle)) == 0 {
+		if n := &p.hop.Candidates[v]; v != s.Current && n.Excluded == 0 && n.Bundle.Name != refusal.Bundle.Name && len(p.unsupported(n.Bundle)) == 0 {
 			install := &tenonv1.Install{Package: s.Package}
 			if s.Install != nil {
 				install = s.Install.Proto()
@@ -180,6 +189,46 @@ func (p *proposals) forVeto(ctx context.Context, veto *rules.Veto) {
 	}
 }
 
+// forOtherProviders proposes the packages that meet a need which s would meet.
+// Once asked for, one of them is picked before any dependency is.
+func (p *proposals) forOtherProviders(s *rules.Slot) {
+	for i := range p.hop.Facts {
+		f := &p.hop.Facts[i]
+		if f.Kind != rules.Requires || f.Target.Package != "" || !slices.ContainsFunc(f.Others, func(v solve.Var) bool { return p.slotOf(v) == s }) {
+			continue
+		}
+		for _, versions := range p.byPackage(f.Others) {
+			usable := slices.IndexFunc(versions, func(v solve.Var) bool {
+				return p.hop.Candidates[v].Excluded == 0 && len(p.unsupported(p.bundle(v))) == 0
+			})
+			if other := p.slotOf(versions[0]); other == s || !other.Open() || usable < 0 {
+				continue
+			}
+			b := p.bundle(versions[usable])
+			install := providerInstall(b)
+			if b != b.Channel.Entries[0].Bundle {
+				install.Bundle = b.Name
+			}
+			p.ask(install)
+		}
+	}
+}
+
+// dependents returns the packages of the end state that require the package, and
+// have no other provider.
+func (q *question) dependents() []string {
+	var names []string
+	for _, installed := range q.plan.End().Installed {
+		for use := range rules.Uses(q.plan.Request.Policy, q.plan.End(), installed.Bundle) {
+			if use.Target != nil && use.Hard && len(use.Providers) == 1 && use.Providers[0].Package == q.Package {
+				names = append(names, installed.Package)
+				break
+			}
+		}
+	}
+	return names
+}
+
 // forTarget proposes other catalogs, channels and versions for an install.
 func (p *proposals) forTarget(s *rules.Slot) {
 	with := func(edit func(*tenonv1.Install)) {
@@ -187,14 +236,13 @@ func (p *proposals) forTarget(s *rules.Slot) {
 		edit(install)
 		p.ask(install)
 	}
-	pkg := s.Choices.Package
-	if pkg == nil {
-		if elsewhere := p.hop.Request.Package(s.Package); elsewhere != nil {
+	if s.Choices.Graph == nil {
+		if elsewhere := p.hop.State.Catalogs.Package(s.Package); elsewhere != nil {
 			with(func(i *tenonv1.Install) { i.Catalog = elsewhere.Catalog.Name() })
 		}
 		return
 	}
-	if s.Choices.Miss == tenonv1.ReasonChannelNotFound {
+	if pkg := s.Choices.Graph.Package; s.Choices.Miss == tenonv1.ReasonChannelNotFound {
 		if name := nearest(s.Install.Channel, channelNames(pkg.Channels)); name != "" {
 			with(func(i *tenonv1.Install) { i.Channel = name })
 		}
@@ -213,24 +261,24 @@ func (p *proposals) forTarget(s *rules.Slot) {
 
 // otherChannels returns the few channels, highest head first, that offer an
 // install something which it has not been offered.
-func (p *proposals) otherChannels(s *rules.Slot) []*model.Channel {
+func (p *proposals) otherChannels(s *rules.Slot) []*upgrade.Channel {
 	offered := make(map[*model.Bundle]bool, len(s.Vars))
 	for _, v := range s.Vars {
-		offered[p.hop.Nodes[v].Bundle] = true
+		offered[p.bundle(v)] = true
 	}
-	end := p.Plan.End().Find(s.Package)
-	channels := slices.DeleteFunc(slices.Clone(s.Choices.Package.Channels), func(channel *model.Channel) bool {
+	end := p.plan.End().Find(s.Package)
+	channels := slices.DeleteFunc(slices.Clone(s.Choices.Graph.Channels), func(channel *upgrade.Channel) bool {
 		entries := channel.Entries
 		if s.Installed != nil && len(channel.Successors(s.Installed.Bundle)) == 0 {
 			return true
 		}
-		return channel == s.Choices.Channel || !slices.ContainsFunc(entries, func(e model.Entry) bool {
-			further := s != p.slot || p.Fate.Blocked || e.Bundle.Version.Compare(end.Bundle.Version) > 0
+		return channel.Name == s.Choices.Channel.Name || !slices.ContainsFunc(entries, func(e model.Entry) bool {
+			further := s != p.slot || p.blocked() || e.Bundle.Version.Compare(end.Version) > 0
 			return further && !offered[e.Bundle] && s.Install.Accepts(e.Bundle)
 		})
 	})
-	slices.SortStableFunc(channels, func(a, b *model.Channel) int {
-		return b.Entries[0].Bundle.Version.Compare(a.Entries[0].Bundle.Version)
+	slices.SortStableFunc(channels, func(a, b *upgrade.Channel) int {
+		return b.Head().Version.Compare(a.Head().Version)
 	})
 	return channels[:min(len(channels), mostChannels)]
 }

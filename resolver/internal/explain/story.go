@@ -6,6 +6,8 @@ import (
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/plan"
+	"github.com/tenon-resolver/tenon/resolver/internal/report"
+	"github.com/tenon-resolver/tenon/resolver/internal/rules"
 )
 
 // story is an explanation's text before it is laid out.
@@ -21,85 +23,85 @@ type cause struct {
 }
 
 // story returns the headline and the causes.
-func (c *failure) story(ctx context.Context) story {
-	s, veto := c.slot, c.slot.Veto
+func (q *question) story(ctx, soft context.Context) story {
+	s := q.slot
 	switch {
-	case c.Fate.Reason == tenonv1.ReasonStranded:
-		return c.stranded()
+	case q.Kind == plan.Stranded:
+		return q.stranded()
 	case s.Choices.Miss != "":
-		return c.missed()
-	case veto != nil && len(veto.Resources) > 0:
-		return story{c.headline() + ": a required resource could not be applied.", c.vetoCauses()}
-	case veto != nil:
-		return story{c.headline() + ": a schema refuses the configuration.", c.vetoCauses()}
+		return q.missed()
+	case q.refusal != nil && len(q.refusal.Resources) > 0:
+		return story{q.headline() + ": a required resource could not be applied.", q.refusalCauses()}
+	case q.refusal != nil:
+		return story{q.headline() + ": a schema refuses the configuration.", q.refusalCauses()}
 	case s.Remove:
-		return story{c.headline() + ": it is still required.", c.causes(ctx)}
+		return story{q.headline() + ": it is still required.", q.causes(ctx, soft)}
 	}
-	where, count := "", len(c.wanted)
-	if name := c.hop.Nodes[c.wanted[0]].Channel.Name; name != "" && (!s.Install.Pinned() || s.Install.Channel != "") {
+	where, count := "", len(q.wanted)
+	if name := q.hop.Candidates[q.wanted[0]].Channel.Name; name != "" && (!s.Install.Pinned() || s.Install.Channel != "") {
 		where = " in channel " + name
 	}
 	kind := "version"
 	switch {
 	case s.Installed != nil:
 		kind = "successor"
-	case !c.Fate.Blocked:
+	case !q.blocked():
 		kind = "newer version"
 	case s.Install.Pinned():
 		kind = "matching version"
 	}
 	verdict := "none of its " + text.Count(count, kind) + where + " fits."
 	if count == 1 {
-		verdict = version(c.hop.Nodes[c.wanted[0]].Bundle) + where + " does not fit."
+		verdict = report.Version(q.bundle(q.wanted[0])) + where + " does not fit."
 	}
-	return story{c.headline() + ": " + verdict, c.causes(ctx)}
+	return story{q.headline() + ": " + verdict, q.causes(ctx, soft)}
 }
 
-func (c *failure) headline() string {
-	switch name := c.slot.Package; {
-	case !c.Fate.Blocked:
-		at := name + " is held back at " + version(c.Plan.End().Find(name).Bundle)
-		if best := c.slot.Choices.Best; best != c.hop.Nodes[c.wanted[0]].Bundle {
-			at += ", short of " + version(best)
+func (q *question) headline() string {
+	switch name := q.Package; {
+	case !q.blocked():
+		at := name + " is held back at " + report.Version(q.end())
+		if best := q.slot.Choices.Goal; best.Name != q.bundle(q.wanted[0]).Name {
+			at += ", short of " + report.Version(best)
 		}
 		return at
-	case c.slot.Remove:
+	case q.slot.Remove:
 		return "Cannot remove " + name
-	case c.slot.Installed == nil:
+	case q.slot.Installed == nil:
 		return "Cannot install " + name
-	case c.slot.Choices.Miss == "":
+	case q.slot.Choices.Miss == "":
 		return "Cannot change " + name
 	default:
 		return "Cannot upgrade " + name
 	}
 }
 
-// vetoCauses lists all that was found wrong after the choice, and before that
+// refusalCauses lists all that was found wrong after the choice, and before that
 // what the best candidate lacks if it was not the one chosen.
-func (c *failure) vetoCauses() []cause {
+func (q *question) refusalCauses() []cause {
 	var causes []cause
-	veto := c.slot.Veto
-	if len(c.wanted) > 0 {
-		if f := &c.hop.Facts[c.hop.Nodes[c.wanted[0]].Excluded]; f.Kind == excluded && f.Constraint == nil {
-			causes = append(causes, cause{text: c.hop.Nodes[c.wanted[0]].Bundle.Label() + " " + fault(f)})
+	refusal := q.refusal
+	if len(q.wanted) > 0 {
+		if f := q.fact(q.hop.Candidates[q.wanted[0]].Excluded); f.Kind == rules.Excluded && f.Constraint == nil {
+			causes = append(causes, cause{text: q.bundle(q.wanted[0]).Label() + " " + q.fault(f)})
 		}
-		for _, u := range c.Status.Unsatisfied {
+		for _, u := range q.answer.Unsatisfied {
 			if u.Intent == required && u.Reason != tenonv1.ReasonRequiredResourceNotSupported {
 				causes = append(causes, cause{text: u.Message})
 			}
 		}
 	}
-	subject := veto.Bundle.Label()
-	if c.slot.Remove {
+	subject := refusal.Bundle.Label()
+	if q.slot.Remove {
 		subject += " (which would take its place)"
-	} else if veto.Bundle.Package != c.slot.Package {
+	} else if refusal.Bundle.Package != q.Package {
 		subject += " (which would come with it)"
 	}
-	for _, r := range veto.Resources {
-		causes = append(causes, cause{text: subject + " " + plan.Ships(r) + "."})
+	for _, r := range refusal.Resources {
+		causes = append(causes, cause{text: subject + " " + report.Ships(r) + "."})
 	}
-	for _, problem := range veto.Problems {
-		causes = append(causes, cause{text: "For " + subject + ": " + stop(problem)})
+	for _, problem := range refusal.Problems {
+		causes = append(causes, cause{text: "For " + subject + ": " + report.FullStop(problem)})
 	}
 	return causes
 }

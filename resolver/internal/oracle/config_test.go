@@ -16,7 +16,7 @@ var bundleConfigs = []string{
 }
 
 // addLayers gives a query layers, some of which some schemas refuse.
-func addLayers(d dice, w *world, q *query) {
+func addLayers(d dice, w *world, q *query, with features) {
 	layers := func(prefix string) (list []*tenonv1.ConfigLayer) {
 		for len(list) < 3 && d.percent(45) {
 			layer := new(tenonv1.ConfigLayer)
@@ -31,6 +31,9 @@ func addLayers(d dice, w *world, q *query) {
 	for _, layer := range q.shared {
 		layer.Packages = someOf(d, oneOf(d, 0, 0, 2), w.packages)
 		layer.When = oneOf(d, "", "", "", `cluster.labels["tier"] == "edge"`, `bundle.version != "2.0.0"`)
+		if with.apiRules && d.percent(60) {
+			layer.When = fmt.Sprintf(oneOf(d, servedRules...), apiName(oneOf(d, apiKinds...)))
+		}
 	}
 	for _, in := range q.installs {
 		in.config = layers("own")

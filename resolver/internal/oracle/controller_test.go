@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
@@ -20,6 +21,47 @@ func TestControllerConverges(t *testing.T) {
 func TestControllerConvergesWithConfiguration(t *testing.T) {
 	forAll(t, 300, features{config: true}, converges, "stopped within a hop", "stopped between hops")
 }
+
+func TestControllerConvergesWithRulesThatReadTheAPIs(t *testing.T) {
+	forAll(t, 500, features{config: true, apiRules: true}, layersSettle, "a layer began to apply")
+}
+
+// layersSettle checks that a whole plan leaves nothing to reconfigure, and that a
+// step follows the one that adds its layer's API, unless that one waits for it.
+func layersSettle(c *trial) *fault {
+	c.maxHops = 0
+	resp, f := c.askOf(c.cluster)
+	if f != nil || refusesConfig(resp) {
+		return f
+	}
+	end := c.apply(c.cluster, resp.Steps...)
+	again, f := c.askOf(end)
+	if f != nil {
+		return f
+	}
+	if len(again.Steps) > 0 && !refusesConfig(again) {
+		return faultf("not settled", "then %s", describe(again))
+	}
+	moves := mapped(resp.Steps, func(s *tenonv1.Step) *move { return &move{Step: s} })
+	waits := newGraph(moves, func(a, b *move) bool { return slices.Contains(a.After, b.Id) })
+	for i, s := range resp.Steps {
+		for _, layer := range cmp.Or(s.Config, statusOf(resp, s.Package).Config).GetLayers() {
+			spec := find(c.shared, func(l *tenonv1.ConfigLayer) bool { return l.Name == layer.Name })
+			for _, api := range filter(end.apis, func(api string) bool {
+				return !slices.Contains(c.cluster.apis, api) && strings.Contains(spec.GetWhen(), apiName(api))
+			}) {
+				c.seen["a layer began to apply"]++
+				j := slices.IndexFunc(resp.Steps, func(s *tenonv1.Step) bool { return brings(s) && slices.Contains(c.bundleOf(s).provides, api) })
+				if i != j && !waits.leads(i, j) && !waits.leads(j, i) && len(filter(resp.Warnings, isCycle)) == 0 {
+					return faultf("no wait for a layer's API", "%s does not wait for %s", s.Bundle, resp.Steps[j].Bundle)
+				}
+			}
+		}
+	}
+	return c.stopAnywhere(resp)
+}
+
+func isCycle(w *tenonv1.Warning) bool { return w.Reason == tenonv1.ReasonDependencyCycle }
 
 // bundleOf returns the bundle that a step installs or upgrades to, or nil.
 func (w *world) bundleOf(s *tenonv1.Step) *bundle {

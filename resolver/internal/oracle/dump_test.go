@@ -42,7 +42,7 @@ func (b *bundle) describe() string {
 		clause(len(b.ships) > 0, "; ships {API optional}", b.ships) + clause(b.deprecated, "; deprecated", true) + clause(b.invalid, "; invalid", true) +
 		clause(b.minKube > 0, "; minKube", b.minKube) + clause(b.maxOpenShift > 0, "; maxOpenShift", b.maxOpenShift) + clause(b.config != "", "; config", b.config)
 	for _, n := range b.needs {
-		text += "; " + word(n.intent) + " " + n.describe() + clause(n.wrapped, " wrapped", true) + clause(n.edgeOnly, " edgeOnly", true)
+		text += "; " + word(n.intent) + " " + n.describe() + clause(n.wrapped, " wrapped", true) + clause(n.edgeOnly, " edgeOnly", true) + clause(n.whenServed != "", " when", n.whenServed)
 	}
 	return text
 }

@@ -60,7 +60,9 @@ func (t test) expression() string {
 }
 
 // plain reports whether a need can be spelt as a property.
-func (n *need) plain() bool { return n.intent == required && !n.edgeOnly && n.op != unknownType }
+func (n *need) plain() bool {
+	return n.intent == required && !n.edgeOnly && n.whenServed == "" && n.op != unknownType
+}
 
 func (n *need) json() string {
 	types := [...]string{isPackage: "olm.package.required", hasAPI: "olm.gvk.required", hasLabel: "olm.label.required", unknownType: "acme.licence"}
@@ -75,7 +77,17 @@ func (n *need) json() string {
 	if n.edgeOnly {
 		text += `,"when":"cluster.labels['tier'] == 'edge'"`
 	}
+	if n.whenServed != "" {
+		text += fmt.Sprintf(`,"when":%q`, fmt.Sprintf(servedRules[n.spelling], apiName(n.whenServed)))
+	}
 	return text + "}"
+}
+
+// servedRules are ways to ask whether an API is served. Not all name the field.
+var servedRules = []string{
+	`'%s' in cluster.apis`,
+	`'%s' in cluster['ap' + 'is']`,
+	`[cluster].exists(c, '%s' in c['a' + 'p' + 'i' + 's'])`,
 }
 
 // facts spells the "properties" and "constraints" of a bundle. Its needs go in

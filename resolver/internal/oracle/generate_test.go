@@ -6,8 +6,11 @@ import (
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
-// features switches on what the model cannot predict.
-type features struct{ config bool }
+// features switches on what not every test can follow.
+type features struct {
+	config   bool
+	apiRules bool // constraints, and with config also layers, have rules that read cluster.apis
+}
 
 const newest = 6
 
@@ -145,6 +148,9 @@ func (m worldMaker) bundle(catalog, pkg string, version int) *bundle {
 
 func (m worldMaker) need(b *bundle) *need {
 	n := &need{intent: required, edgeOnly: m.percent(4), wrapped: true}
+	if m.apiRules && m.percent(50) {
+		n.edgeOnly, n.whenServed, n.spelling = false, oneOf(m.dice, slices.Concat(b.provides, b.provides, b.provides, apiKinds)...), m.IntN(len(servedRules))
+	}
 	if m.percent(m.soft) {
 		n.intent = oneOf(m.dice, recommended, recommended, optional, suggested)
 	}
@@ -211,8 +217,11 @@ func randomQuery(d dice, w *world, with features) query {
 		}
 		q.overrides = append(q.overrides, o)
 	}
+	if with.apiRules && d.percent(60) { // Rules begin to hold where there is much to add.
+		q.mode, q.cluster.listsAPIs, q.cluster.installed = installMode, true, q.cluster.installed[:min(1, len(q.cluster.installed))]
+	}
 	if with.config {
-		addLayers(d, w, &q)
+		addLayers(d, w, &q, with)
 	}
 	return q
 }

@@ -46,7 +46,7 @@ type pick struct {
 func (c *trial) planHop(before cluster) *hop {
 	s := new(setbacks)
 	for {
-		h := &hop{trial: c, setbacks: s, before: before, today: before.state(), offers: map[string][]offer{}, blocked: map[string]string{}, lacks: map[string][]*need{}}
+		h := &hop{trial: c.on(before), setbacks: s, before: before, today: before.state(), offers: map[string][]offer{}, blocked: map[string]string{}, lacks: map[string][]*need{}}
 		h.gatherOffers()
 		h.states = h.validStates(nil)
 		h.admitAll()

@@ -116,7 +116,16 @@ func (q *query) flaw(b *bundle, upgrade bool) string {
 	return ""
 }
 
-func (c cluster) applies(n *need) bool { return !n.edgeOnly || c.tier == "" || c.tier == "edge" }
+func (c cluster) applies(n *need) bool {
+	return (!n.edgeOnly || c.tier == "" || c.tier == "edge") && (n.whenServed == "" || !c.listsAPIs || slices.Contains(c.apis, n.whenServed))
+}
+
+// on returns the trial with its rules read on another cluster.
+func (c *trial) on(cl cluster) *trial {
+	moved := *c
+	moved.cluster = cl
+	return &moved
+}
 
 func (c cluster) fits(b *bundle) bool {
 	return (c.kube == 0 || c.kube >= b.minKube) && (b.maxOpenShift == 0 || c.openShift <= b.maxOpenShift)

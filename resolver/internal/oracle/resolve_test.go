@@ -29,6 +29,10 @@ func TestResolveAgreesWithBruteForce(t *testing.T) {
 		"degraded "+tenonv1.ReasonUnhealthy, "degraded "+tenonv1.ReasonDependencyNotSatisfied, "degraded "+tenonv1.ReasonDependencyDegraded)
 }
 
+func TestRulesThatReadTheAPIsAgreeWithBruteForce(t *testing.T) {
+	forAll(t, 3000, features{apiRules: true}, agreesWithModel, "complete", "three hops", "added for a rule that began to hold")
+}
+
 // A forecast is the model's plan.
 type forecast struct {
 	*trial
@@ -67,6 +71,9 @@ func agreesWithModel(c *trial) *fault {
 	got := mapped(resp.Steps, func(s *tenonv1.Step) string {
 		c.seen.note("three hops", s.Hop == 3)
 		c.seen.note("dependency moved", s.Action == actionUpgrade && s.Origin == dependency)
+		c.seen.note("added for a rule that began to hold", s.Hop > 1 && int(s.Hop) <= len(f.hops) && s.Action == actionInstall && slices.ContainsFunc(f.hops[s.Hop-1].repairs, func(n *need) bool {
+			return !c.cluster.applies(n)
+		}))
 		if s.Action == actionRemove {
 			return change(int(s.Hop), s.Action, s.Bundle)
 		}
@@ -75,7 +82,7 @@ func agreesWithModel(c *trial) *fault {
 	if slices.Sort(got); !slices.Equal(got, f.changes()) {
 		return faultf("steps", "want %q", f.changes())
 	}
-	standings := c.standings(f.end)
+	standings := c.on(f.end).standings(f.end)
 	for _, p := range resp.Packages {
 		c.seen["state "+word(p.State)]++
 		c.seen.note(p.Reason, p.Reason != "")

@@ -84,6 +84,9 @@ type need struct {
 	intent   tenonv1.Intent
 	wrapped  bool // spelt as an olm.constraint
 	edgeOnly bool // does not apply where the cluster's tier is known to be another
+	// whenServed is an API. The need does not apply where the cluster is known not to serve it.
+	whenServed string
+	spelling   int // in servedRules
 
 	matches set // set by load; for a top-level "not", what it forbids
 }

@@ -2,81 +2,64 @@ package plan
 
 import (
 	"context"
-	"slices"
 
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/check"
 	"github.com/tenon-resolver/tenon/resolver/internal/config"
-	"github.com/tenon-resolver/tenon/resolver/internal/request"
-	"github.com/tenon-resolver/tenon/resolver/internal/rules"
 )
 
-// configs holds the configuration of each bundle that has one, merged once.
-type configs map[*model.Bundle]config.Result
+// bundleName names a bundle in any state.
+type bundleName struct{ pkg, name string }
 
-// configured reports whether the request sets a package's configuration: it is
-// an install or a dependency, and is not blocked.
-func (p *Plan) configured(there *request.Installed) bool {
-	last := p.last()
-	s := last.Slot(there.Bundle.Package)
-	return !p.Request.Unconfigured && !last.blocks(s) && (s.Install != nil || there.Origin == tenonv1.Origin_ORIGIN_DEPENDENCY)
-}
+// Config returns the configuration of a bundle that the plan brings or ends
+// with. It is zero unless the request sets that package's configuration.
+func (p *Plan) Config(b *model.Bundle) config.Result { return p.configs[bundleName{b.Package, b.Name}] }
 
-func (p *Plan) config(ctx context.Context, there *request.Installed) (config.Result, error) {
-	if !p.configured(there) {
-		return config.Result{}, nil
+// configured returns the packages of the end state whose configuration the
+// request sets: installs and dependencies that are not blocked.
+func (p *Plan) configured() []check.Subject {
+	if p.Request.Config == nil {
+		return nil
 	}
-	if known, ok := p.configs[there.Bundle]; ok {
-		return known, nil
-	}
-	in := config.Input{Bundle: there.Bundle, Cluster: p.Request.Cluster, Applied: there.Config}
-	if from := there.Previous; from != nil && from.Hop > 0 && p.configs[from.Bundle].Config != nil {
-		// A caller will have stored the hash of the step before, which is made first.
-		in.Applied = &tenonv1.AppliedConfig{Hash: p.configs[from.Bundle].Config.Hash, Layers: there.Config.GetLayers()}
-	}
-	in.Catalog, _ = p.source(there)
-	if install := p.last().Slot(there.Bundle.Package).Install; install != nil {
-		in.Own = install.Config
-	}
-	result, err := p.Request.Config.Merge(ctx, in)
-	if err == nil && result.Config != nil {
-		if p.configs == nil {
-			p.configs = make(configs)
-		}
-		p.configs[there.Bundle] = result
-	}
-	return result, err
-}
-
-// checkConfigs vetoes what brings the first bundle of the end state whose
-// configuration is invalid.
-func (p *Plan) checkConfigs(ctx context.Context) (*rules.Veto, error) {
-	last := p.last()
+	last := p.Last()
+	subjects := make([]check.Subject, 0, len(last.Solution.Picks))
 	for _, pick := range last.Solution.Picks {
-		there := last.After.Find(last.Nodes[pick.Var].Slot.Package)
-		result, err := p.config(ctx, there)
-		if err != nil {
-			return nil, err
-		}
-		if len(result.Problems) > 0 {
-			veto := p.blame(there)
-			veto.Reason, veto.Bundle, veto.Problems = tenonv1.ReasonInvalidConfig, there.Bundle, result.Problems
-			return veto, nil
+		s := last.Candidates[pick.Var].Slot
+		if end := last.After.Find(s.Package); !last.blocks(s) && (s.Install != nil || end.Origin == tenonv1.Origin_ORIGIN_DEPENDENCY) {
+			subjects = append(subjects, check.Subject{Installed: p.Record(end), Install: s.Install})
 		}
 	}
-	return nil, nil
+	return subjects
 }
 
-// blame returns a veto on what brought a bundle into the plan.
-func (p *Plan) blame(there *request.Installed) *rules.Veto {
-	name := there.Bundle.Package
-	if there.Hop == 0 {
-		return &rules.Veto{Package: name}
+// configure works out the configuration of every bundle on each package's way.
+func (p *Plan) configure(ctx context.Context, configs *check.Configs) error {
+	for _, end := range p.configured() {
+		changes := p.Changes(end.Package)
+		var previous *tenonv1.Config
+		for i := range max(len(changes), 1) {
+			s := end
+			if i < len(changes) {
+				s.Installed = changes[i].To
+			}
+			result, err := configs.Merge(ctx, p.End(), s)
+			if err == nil && result.Config == nil && previous != nil {
+				// A caller will have stored the previous step's hash, which this must replace.
+				s.Installed = new(*s.Installed)
+				s.Applied = &tenonv1.AppliedConfig{Hash: previous.Hash}
+				result, err = configs.Merge(ctx, p.End(), s)
+			}
+			if err != nil {
+				return err
+			}
+			if previous = result.Config; previous != nil || len(result.Warnings) > 0 {
+				if p.configs == nil {
+					p.configs = make(map[bundleName]config.Result)
+				}
+				p.configs[bundleName{s.Package, s.Name}] = result
+			}
+		}
 	}
-	h := p.Hops[there.Hop-1]
-	veto := h.blame(h.Moves[slices.IndexFunc(h.Moves, func(m Move) bool { return m.To == there })].node)
-	if s := h.Slot(veto.Package); veto.Target == nil && s.Install == nil && !s.Remove && p.Today().Find(s.Package) == nil && s.Installed != nil {
-		return p.blame(s.Installed) // a dependency that an earlier hop added
-	}
-	return veto
+	return nil
 }

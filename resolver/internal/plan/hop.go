@@ -7,124 +7,73 @@ import (
 
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
-	"github.com/tenon-resolver/tenon/resolver/internal/request"
+	"github.com/tenon-resolver/tenon/resolver/internal/check"
 	"github.com/tenon-resolver/tenon/resolver/internal/rules"
 	"github.com/tenon-resolver/tenon/resolver/internal/solve"
+	"github.com/tenon-resolver/tenon/resolver/internal/state"
 )
 
-// Hop is one hop, solved.
+// Hop is one hop, solved. Its problem's State is the state before it.
 type Hop struct {
-	*rules.Hop
-	Number   int
+	*rules.Problem
+	Number   int // from 1
 	Solution solve.Solution
-	Moves    []Move // the removals, and then in the order of the walk
-	After    *rules.State
+	Changes  []state.Change // the removals, and then in the order of the walk
+	After    *state.State
+
+	refused refusals
 }
 
-// Move is a change to one package. From is nil for an install, and To for a removal.
-type Move struct {
-	From, To *request.Installed
-	node     solve.Var
-}
-
-func (m Move) upgrades() bool { return m.From != nil && m.To != nil && m.From != m.To }
-
-// subject returns the bundle that the move's step names.
-func (m Move) subject() *request.Installed {
-	if m.To != nil {
-		return m.To
+func solveHop(ctx context.Context, in rules.Input, number int, refused refusals) (*Hop, error) {
+	in.Barred = refused
+	problem, err := rules.Build(ctx, in)
+	if err != nil {
+		return nil, err
 	}
-	return m.From
-}
-
-// takeHop solves a hop, again after each veto that its resources call for.
-func (p *Plan) takeHop(ctx context.Context, state *rules.State, number int, vetoes []*rules.Veto) (*Hop, error) {
-	vetoes = slices.Clip(vetoes)
-	for {
-		built, err := rules.Build(ctx, p.Request, state, vetoes)
-		if err != nil {
-			return nil, err
-		}
-		p.Solves++
-		h := &Hop{Hop: built, Number: number}
-		if h.Solution, err = h.Problem.Solve(ctx); err != nil {
-			return nil, fmt.Errorf("hop %d: %w", number, err)
-		}
-		h.readMoves()
-		veto := h.checkResources()
-		if veto == nil {
-			return h, nil
-		}
-		vetoes = append(vetoes, veto)
+	h := &Hop{Problem: problem, Number: number, refused: refused}
+	if h.Solution, err = h.Clauses.Solve(ctx); err != nil {
+		return nil, fmt.Errorf("hop %d: %w", number, err)
 	}
-}
-
-func (h *Hop) readMoves() {
 	for _, s := range h.Slots {
-		if s.Remove && s.Installed != nil && !h.Solution.Picked(s.Stay) {
-			h.Moves = append(h.Moves, Move{From: s.Installed})
+		if s.Remove && s.Installed != nil && !h.Solution.Picked(s.Current) {
+			h.Changes = append(h.Changes, state.Change{From: s.Installed})
 		}
 	}
-	installed := make([]*request.Installed, 0, len(h.Solution.Picks))
 	for _, pick := range h.Solution.Picks {
-		n := &h.Nodes[pick.Var]
-		from := n.Slot.Installed
-		if h.Stays(pick.Var) {
-			installed = append(installed, from)
-			continue
+		if !h.IsCurrent(pick.Var) {
+			h.Changes = append(h.Changes, changeTo(&h.Candidates[pick.Var]))
 		}
-		to := &request.Installed{
-			Bundle: n.Bundle, Entry: n.Bundle, Catalog: n.Bundle.Catalog.Name(), Channel: n.Channel.Name,
-			Origin: tenonv1.Origin_ORIGIN_DEPENDENCY, Hop: h.Number, Previous: from,
-		}
-		if n.Slot.Install != nil {
-			to.Origin = tenonv1.Origin_ORIGIN_REQUESTED
-		}
-		if from != nil {
-			to.Health, to.Config = from.Health, from.Config
-		}
-		installed = append(installed, to)
-		h.Moves = append(h.Moves, Move{from, to, pick.Var})
 	}
-	if h.After = h.State; len(h.Moves) > 0 {
-		request.Sort(installed)
-		h.After = h.State.Next(installed)
-	}
+	h.After = h.State.After(h.Changes)
+	return h, nil
 }
 
-// checkResources vetoes the first change that brings a required resource whose
-// API the cluster will not serve.
-func (h *Hop) checkResources() *rules.Veto {
-	if !h.State.Cluster.KnowsAPIs() {
-		return nil
+func changeTo(c *rules.Candidate) state.Change {
+	from, to := c.Slot.Installed, &state.Installed{
+		Bundle: c.Bundle, Listed: c.Bundle, Origin: tenonv1.Origin_ORIGIN_DEPENDENCY,
+		Source: state.Source{Catalog: c.Bundle.Catalog.Name(), Channel: c.Channel.Name},
 	}
-	for _, m := range h.Moves {
-		if m.To == nil {
-			continue
-		}
-		if missing := h.Unsupported(m.To.Bundle); len(missing) > 0 {
-			veto := h.blame(m.node)
-			veto.Reason, veto.Bundle, veto.Resources = tenonv1.ReasonRequiredResourceNotSupported, m.To.Bundle, missing
-			return veto
-		}
+	if c.Slot.Install != nil {
+		to.Origin = tenonv1.Origin_ORIGIN_REQUESTED
 	}
-	return nil
+	if from != nil {
+		to.Health, to.Applied = from.Health, from.Applied
+	}
+	return state.Change{From: from, To: to}
 }
 
-// Unsupported returns the required resources of b that could not be applied
-// after the hop.
-func (h *Hop) Unsupported(b *model.Bundle) []*model.Resource {
-	var missing []*model.Resource
-	for i := range b.Resources {
-		r := &b.Resources[i]
-		if !h.After.Supports(r) && !b.HasAPI(r.API) && h.Request.Policy.ResourceIntent(r) == tenonv1.Intent_INTENT_REQUIRED {
-			missing = append(missing, r)
+// arrivals returns the bundles that the hop brings.
+func (h *Hop) arrivals() []check.Subject {
+	subjects := make([]check.Subject, 0, len(h.Changes))
+	for _, c := range h.Changes {
+		if c.To != nil {
+			subjects = append(subjects, check.Subject{Installed: c.To, Install: h.Slot(c.To.Package).Install})
 		}
 	}
-	return missing
+	return subjects
 }
 
-// Picked returns the node that fills a slot, or zero.
+// Picked returns the candidate that fills a slot, or zero.
 func (h *Hop) Picked(s *rules.Slot) solve.Var {
 	for _, v := range s.Vars {
 		if h.Solution.Picked(v) {
@@ -134,7 +83,8 @@ func (h *Hop) Picked(s *rules.Slot) solve.Var {
 	return 0
 }
 
-func (h *Hop) installs() []*rules.Slot { return h.Slots[:len(h.Request.Installs)] }
+// Refusal returns why a package must stay as it is in this hop, or nil.
+func (h *Hop) Refusal(name string) *Refusal { return h.refused.find(name, nil) }
 
 // blocks reports whether what was asked of a slot cannot be done.
 func (h *Hop) blocks(s *rules.Slot) bool {
@@ -144,19 +94,23 @@ func (h *Hop) blocks(s *rules.Slot) bool {
 	case s.Installed == nil:
 		return s.Install != nil && h.Picked(s) == 0
 	default:
-		return s.Choices.Miss != "" || s.Veto != nil && s.Veto.Reason == tenonv1.ReasonInvalidConfig
+		// An upgrade that is refused one hop only waits. A bad configuration blocks.
+		return s.Choices.Miss != "" || s.Barred && len(h.Refusal(s.Package).Problems) > 0
 	}
 }
 
-// short reports whether an install took less than its best offer. A skipped
-// bundle is offered last, though it may be where the install wants to end.
-func (h *Hop) short(s *rules.Slot) bool {
-	return len(s.Choices.Offers) > 0 && !h.blocks(s) && !h.Solution.Picked(s.Vars[0]) && h.Nodes[h.Picked(s)].Bundle != s.Choices.Best
+// reachesGoal reports whether an install has its goal after the hop.
+func (h *Hop) reachesGoal(s *rules.Slot) bool { return h.After.Has(s.Choices.Goal) }
+
+// fallsShort reports whether an install took less than its best offer. A skipped
+// bundle is offered last, though it may be the goal.
+func (h *Hop) fallsShort(s *rules.Slot) bool {
+	return len(s.Choices.Offers) > 0 && !h.blocks(s) && !h.Solution.Picked(s.Vars[0]) && !h.reachesGoal(s)
 }
 
-// settled reports whether another hop would certainly move nothing.
-func (h *Hop) settled() bool {
-	if h.Vetoed() || h.After.Unsettles(h.State) {
+// isFinal reports whether another hop would certainly change nothing.
+func (h *Hop) isFinal() bool {
+	if len(h.refused) > 0 || h.changesWhatBinds() {
 		return false
 	}
 	for f := range h.Facts {
@@ -164,10 +118,19 @@ func (h *Hop) settled() bool {
 			return false
 		}
 	}
-	for _, s := range h.installs() {
-		if len(s.Choices.Offers) > 0 && h.Nodes[h.Picked(s)].Bundle != s.Choices.Best {
-			return false
-		}
+	return !slices.ContainsFunc(h.Installs(), func(s *rules.Slot) bool { return len(s.Choices.Offers) > 0 && !h.reachesGoal(s) })
+}
+
+// changesWhatBinds reports whether a constraint may read differently after the
+// hop: a bundle takes an API over from the platform, or a rule reads the APIs.
+func (h *Hop) changesWhatBinds() bool {
+	if !h.State.Cluster.KnowsAPIs() {
+		return false
 	}
-	return true
+	takesOver := func(c state.Change) bool { return c.To != nil && slices.ContainsFunc(c.To.Provides, h.State.Platform) }
+	readsAPIs := func(i *state.Installed) bool {
+		return slices.ContainsFunc(i.Constraints, (*model.Constraint).ReadsAPIs)
+	}
+	return slices.ContainsFunc(h.Changes, takesOver) ||
+		h.After.Cluster != h.State.Cluster && slices.ContainsFunc(h.After.Installed, readsAPIs)
 }

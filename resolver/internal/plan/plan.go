@@ -1,52 +1,66 @@
-// Package plan takes a request hop by hop to its end state, and says how to get
-// there: ordered steps, resources, conditions and warnings.
+// Package plan takes a request hop by hop to its end state.
+//
+// Each hop is stated by rules, solved, and checked. A bundle that fails a check
+// leads to a refusal of whatever brought it, and the choice is made again without
+// that. Resources are checked in each hop, and configuration in the last.
 package plan
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 
-	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/resolver/internal/check"
+	"github.com/tenon-resolver/tenon/resolver/internal/config"
 	"github.com/tenon-resolver/tenon/resolver/internal/request"
 	"github.com/tenon-resolver/tenon/resolver/internal/rules"
+	"github.com/tenon-resolver/tenon/resolver/internal/state"
 )
 
-// Plan is the hops that a request leads to.
+// Plan is the hops that a request leads to. It never changes.
 type Plan struct {
 	Request *request.Request
-	// Hops has at least one. The last may move nothing.
+	// Hops has at least one. The last may change nothing.
 	Hops []*Hop
+	// Solves counts the problems that were solved to make it.
+	Solves int
+
+	history rules.History // of Hops
 	// beyond is what would follow but for maxHops. It is planned only to tell a
 	// package that is held back from one that must wait for a later hop.
 	beyond  []*Hop
-	configs configs
-	// Solves counts the problems that were solved for it.
-	Solves int
+	configs map[bundleName]config.Result
 }
 
 // Make plans a request.
 func Make(ctx context.Context, r *request.Request) (*Plan, error) {
 	p := &Plan{Request: r}
-	var vetoes []*rules.Veto
-	for {
+	configs := check.Configs{Request: r}
+	var refused refusals
+	for round := 0; ; round++ {
 		var err error
-		if p.Hops, err = p.takeHops(ctx, rules.Today(r), 0, r.Policy.MaxHops, vetoes); err != nil {
+		if p.Hops, p.history, err = p.takeHops(ctx, r.Today, 0, r.Policy.MaxHops, nil, refused); err != nil {
 			return nil, err
 		}
-		veto, err := p.checkConfigs(ctx)
+		failures, err := configs.Failures(ctx, p.End(), p.configured())
 		if err != nil {
 			return nil, err
 		}
-		if veto == nil {
+		if len(failures) == 0 {
 			break
 		}
-		vetoes = append(vetoes, veto)
+		refused = refused.with(refuse(p.Hops, failures, round))
+	}
+	if err := p.configure(ctx, &configs); err != nil {
+		return nil, err
 	}
 
-	last := p.last()
-	if len(last.Moves) > 0 && last.Number == r.Policy.MaxHops && slices.ContainsFunc(last.installs(), last.short) {
+	last := p.Last()
+	if len(last.Changes) > 0 && last.Number == r.Policy.MaxHops && slices.ContainsFunc(last.Installs(), last.fallsShort) {
 		var err error
-		if p.beyond, err = p.takeHops(ctx, last.After, last.Number, 0, vetoes); err != nil {
+		if p.beyond, _, err = p.takeHops(ctx, last.After, last.Number, 0, maps.Clone(p.history), refused); err != nil {
 			return nil, err
 		}
 	}
@@ -54,95 +68,91 @@ func Make(ctx context.Context, r *request.Request) (*Plan, error) {
 }
 
 // takeHops goes on from a state, which done hops have led to, until nothing
-// moves or the hop numbered limit is taken.
-func (p *Plan) takeHops(ctx context.Context, state *rules.State, done, limit int, vetoes []*rules.Veto) ([]*Hop, error) {
+// changes or the hop numbered limit is taken. It adds to history.
+func (p *Plan) takeHops(ctx context.Context, from *state.State, done, limit int, history rules.History, refused refusals) ([]*Hop, rules.History, error) {
 	var hops []*Hop
 	for number := done + 1; ; number++ {
-		h, err := p.takeHop(ctx, state, number, vetoes)
+		h, err := p.takeHop(ctx, rules.Input{Request: p.Request, State: from, History: history}, number, refused)
+		if err != nil {
+			return nil, nil, err
+		}
+		hops, from = append(hops, h), h.After
+		for i, c := range h.Changes {
+			if history == nil {
+				history = make(rules.History, len(h.Changes))
+			}
+			if name := c.Subject().Package; history[name] == nil {
+				history[name] = h.Changes[i : i+1 : i+1]
+			} else {
+				history[name] = append(history[name], c)
+			}
+		}
+		if len(h.Changes) == 0 || number == limit || h.isFinal() {
+			return hops, history, nil
+		}
+	}
+}
+
+// takeHop solves a hop, again after each round of refusals. Those that it adds
+// hold for this hop alone.
+func (p *Plan) takeHop(ctx context.Context, in rules.Input, number int, refused refusals) (*Hop, error) {
+	for round := 0; ; round++ {
+		p.Solves++
+		h, err := solveHop(ctx, in, number, refused)
 		if err != nil {
 			return nil, err
 		}
-		hops, state = append(hops, h), h.After
-		if len(h.Moves) == 0 || number == limit || h.settled() {
-			return hops, nil
+		failures, err := check.Resources{Policy: p.Request.Policy}.Failures(ctx, h.After, h.arrivals())
+		if err != nil || len(failures) == 0 {
+			return h, err
 		}
+		refused = refused.with(refuse([]*Hop{h}, failures, round))
 	}
 }
 
-func (p *Plan) last() *Hop { return p.Hops[len(p.Hops)-1] }
+// Last returns the last hop.
+func (p *Plan) Last() *Hop { return p.Hops[len(p.Hops)-1] }
 
 // Today returns the state before the plan.
-func (p *Plan) Today() *rules.State { return p.Hops[0].State }
+func (p *Plan) Today() *state.State { return p.Request.Today }
 
 // End returns the state after the plan.
-func (p *Plan) End() *rules.State { return p.last().After }
+func (p *Plan) End() *state.State { return p.Last().After }
 
-// Fate is how a package falls short. The zero Fate is none.
-type Fate struct {
-	Blocked bool
-	Reason  string        // if it is not blocked: HeldBack or Stranded
-	Hop     *Hop          // the hop that tells why
-	Choices rules.Choices // if it is stranded: from where it ends
+// Changes returns what the plan does to a package, hop by hop.
+func (p *Plan) Changes(name string) []state.Change { return p.history[name] }
+
+// Keeps reports whether a bundle is installed today, so that no hop brought it.
+func (p *Plan) Keeps(b *model.Bundle) bool { return p.Today().Has(b) }
+
+// Install returns the request's install of a package, or nil.
+func (p *Plan) Install(name string) *request.Install {
+	if s := p.Hops[0].Slot(name); s != nil {
+		return s.Install
+	}
+	return nil
 }
 
-// Fate returns how a package falls short of what was asked.
-func (p *Plan) Fate(name string) Fate {
-	last := p.last()
-	s := last.Slot(name)
-	switch {
-	case s == nil:
-		return Fate{}
-	case last.blocks(s):
-		return Fate{Blocked: true, Hop: tellingHop(p.Hops, name, (*Hop).blocks)}
-	case s.Install == nil:
-		return Fate{}
-	}
+// Blocks reports whether what was asked of a package cannot be done.
+func (p *Plan) Blocks(name string) bool {
+	s := p.Last().Slot(name)
+	return s != nil && p.Last().blocks(s)
+}
 
-	end, hops := p.End().Find(name), p.Hops
-	if last.short(s) {
-		hops = slices.Concat(hops, p.beyond)
-	}
-	final := hops[len(hops)-1]
-	if final.After.Find(name) != end {
-		return Fate{} // only maxHops stops it
-	}
-	if final.short(final.Slot(name)) {
-		return Fate{Reason: tenonv1.ReasonHeldBack, Hop: tellingHop(hops, name, (*Hop).short)}
-	}
-	if end.Hop > 0 && end.Previous == nil {
-		// What it was added as may have no edge to the candidate that did not fit.
-		if h := hops[end.Hop-1]; h.short(h.Slot(name)) {
-			return Fate{Reason: tenonv1.ReasonHeldBack, Hop: h}
+// RefusedFor returns why nothing was added for a dependency of a bundle in the
+// end state, or nil. A recommendation is tried in the bundle's own hop, and an
+// unmet requirement in every hop.
+func (p *Plan) RefusedFor(b *model.Bundle, t *model.Target) *Refusal {
+	own := cmp.Or(arrival(p.Hops, b), p.Hops[0])
+	return cmp.Or(p.Last().refused.find(b.Package, t), own.refused.find(b.Package, t))
+}
+
+// arrival returns the hop that brings b, or nil.
+func arrival(hops []*Hop, b *model.Bundle) *Hop {
+	for _, h := range slices.Backward(hops) {
+		if h.After.Has(b) && !h.State.Has(b) {
+			return h
 		}
 	}
-	if end.Bundle == s.Choices.Best {
-		return Fate{}
-	}
-	if c := rules.Choose(p.Request.Scope, s.Install, end); len(c.Offers) == 0 && c.Best != nil && c.Best != end.Bundle {
-		return Fate{Reason: tenonv1.ReasonStranded, Hop: last, Choices: c}
-	}
-	return Fate{}
-}
-
-// tellingHop returns the hop that best explains a package's failure in the last
-// of hops. A hop that upgrades nothing only turns its picks into givens for the
-// next, and the reasons for those picks are the better story.
-func tellingHop(hops []*Hop, name string, fails func(*Hop, *rules.Slot) bool) *Hop {
-	i := len(hops) - 1
-	for ; i > 0; i-- {
-		h := hops[i-1]
-		if s := h.Slot(name); s == nil || !fails(h, s) || slices.ContainsFunc(h.Moves, Move.upgrades) {
-			break
-		}
-	}
-	return hops[i]
-}
-
-// Falls reports whether a package keeps the plan from being complete: it is
-// blocked, or held back outside its bundle or range.
-func (p *Plan) Falls(name string, fate Fate) bool {
-	if fate.Reason == "" {
-		return fate.Blocked
-	}
-	return !p.last().Slot(name).Install.Accepts(p.End().Find(name).Bundle)
+	return nil
 }

@@ -3,63 +3,46 @@ package request
 import (
 	"errors"
 	"fmt"
-	"slices"
-
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/constraint"
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/config"
+	"github.com/tenon-resolver/tenon/resolver/internal/state"
+	"github.com/tenon-resolver/tenon/resolver/internal/upgrade"
 )
 
-// Served returns the catalog of that name, or a NotFound error.
-func Served(served []*model.Catalog, name string) (*model.Catalog, error) {
-	if c := named(served, name); c != nil {
+// Inline is the name of the catalog that a request's own bundles make.
+const Inline = "inline"
+
+// Served is what a resolver answers every request from.
+type Served struct {
+	Catalogs state.Catalogs
+	Graphs   *upgrade.Graphs
+	Configs  *config.Cache
+}
+
+// NewServed prepares catalogs, best first, to be asked.
+func NewServed(catalogs []*model.Catalog) *Served {
+	return &Served{catalogs, upgrade.NewGraphs(catalogs), config.NewCache(catalogs)}
+}
+
+// Catalog returns the catalog of that name, or a NotFound error.
+func (s *Served) Catalog(name string) (*model.Catalog, error) {
+	if c := s.Catalogs.Named(name); c != nil {
 		return c, nil
 	}
-	names := make([]string, len(served))
-	for i, c := range served {
+	names := make([]string, len(s.Catalogs))
+	for i, c := range s.Catalogs {
 		names[i] = c.Name()
 	}
-	return nil, status.Errorf(codes.NotFound, "no catalog is named %q; there are %q", name, names)
-}
-
-func named(catalogs []*model.Catalog, name string) *model.Catalog {
-	for _, c := range catalogs {
-		if c.Name() == name {
-			return c
-		}
-	}
-	return nil
-}
-
-// Catalog returns the searched catalog of that name, or nil.
-func (s *Scope) Catalog(name string) *model.Catalog { return named(s.Catalogs, name) }
-
-// Package returns a package from the first catalog that has it, or nil.
-func (s *Scope) Package(name string) *model.Package {
-	for _, c := range s.Catalogs {
-		if p := c.Package(name); p != nil {
-			return p
-		}
-	}
-	return nil
-}
-
-// From returns the catalogs to search, with home first. home may be nil.
-func (s *Scope) From(home *model.Catalog) []*model.Catalog {
-	i := slices.Index(s.Catalogs, home)
-	if i <= 0 {
-		return s.Catalogs
-	}
-	return slices.Concat(s.Catalogs[i:i+1], s.Catalogs[:i], s.Catalogs[i+1:])
+	return nil, Errorf(NotFound, "no catalog is named %q; there are %q", name, names)
 }
 
 // searched returns the catalogs that req searches, best first.
-func searched(req *tenonv1.ResolveRequest, served []*model.Catalog) ([]*model.Catalog, error) {
-	var catalogs []*model.Catalog
+func (s *Served) searched(req *tenonv1.ResolveRequest) (state.Catalogs, error) {
+	var catalogs state.Catalogs
 	if len(req.GetBundles()) > 0 {
 		inline, err := buildInline(req.GetBundles())
 		if err != nil {
@@ -68,15 +51,15 @@ func searched(req *tenonv1.ResolveRequest, served []*model.Catalog) ([]*model.Ca
 		catalogs = append(catalogs, inline)
 	}
 	if len(req.GetCatalogs()) == 0 {
-		return append(catalogs, served...), nil
+		return append(catalogs, s.Catalogs...), nil
 	}
 	for i, name := range req.GetCatalogs() {
-		if named(catalogs, name) != nil {
+		if catalogs.Named(name) != nil {
 			continue
 		}
-		c, err := Served(served, name)
+		c, err := s.Catalog(name)
 		if err != nil {
-			return nil, at(fmt.Sprintf("catalogs[%d]", i), err)
+			return nil, Errorf(NotFound, "catalogs[%d]: %v", i, err)
 		}
 		catalogs = append(catalogs, c)
 	}
@@ -102,7 +85,7 @@ func buildInline(bundles []*tenonv1.Bundle) (*model.Catalog, error) {
 	}
 	c, err := build.Catalog(Inline, &spec, constraint.Builtin())
 	if errors.Is(err, model.ErrTooCostly) {
-		return nil, status.Errorf(codes.ResourceExhausted, "bundles: %v", err)
+		return nil, Errorf(OverLimit, "bundles: %v", err)
 	} else if err != nil {
 		return nil, malformed("bundles: %v", err)
 	}

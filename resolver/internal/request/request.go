@@ -7,65 +7,52 @@ import (
 	"fmt"
 	"slices"
 
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
-
 	"github.com/tenon-resolver/tenon/internal/limits"
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/config"
+	"github.com/tenon-resolver/tenon/resolver/internal/state"
+	"github.com/tenon-resolver/tenon/resolver/internal/upgrade"
 )
 
-// Inline is the name of the catalog that a request's own bundles make.
-const Inline = "inline"
-
-// Request is a well-formed request, or a part of one. It belongs to one call.
+// Request is a well-formed request, or a part of one. It belongs to one
+// goroutine, and never changes.
 type Request struct {
-	*Scope
-	Installs  []*Install
-	Removes   []string
-	Installed []*Installed // by package
-	Policy    *Policy
+	Installs []*Install
+	Removes  []string
+	Today    *state.State
+	Policy   *Policy
+	Config   *config.Shared // nil to leave configuration out of the plan
+	Graphs   *upgrade.Graphs
 }
 
-// Scope is what all the parts of a request share.
-type Scope struct {
-	Catalogs []*model.Catalog // to search, best first
-	Cluster  *model.Cluster
-	Config   *config.Shared
-	// Unconfigured leaves configuration out of the plan.
-	Unconfigured bool
-
-	installed []*Installed
-	owned     map[model.API]bool // what installed provides; made on first use
-}
-
-// Parse checks req against the catalogs that are served. Its errors are gRPC
-// status errors, or the context's.
-func Parse(ctx context.Context, req *tenonv1.ResolveRequest, served []*model.Catalog, configs *config.Cache) (*Request, error) {
+// Parse checks req. Its error is an *Error, or the context's.
+func Parse(ctx context.Context, req *tenonv1.ResolveRequest, served *Served) (*Request, error) {
 	if err := checkCounts(req); err != nil {
 		return nil, err
 	}
-	r := &Request{Scope: new(Scope)}
-	var err error
-	if r.Catalogs, err = searched(req, served); err != nil {
+	catalogs, err := served.searched(req)
+	if err != nil {
 		return nil, err
 	}
-	if r.Cluster, err = model.NewCluster(req.GetCluster()); err != nil {
+	cluster, err := model.NewCluster(req.GetCluster())
+	if err != nil {
 		return nil, malformed("%v", err)
 	}
-	if r.Config, err = config.Compile(req, configs); errors.Is(err, model.ErrTooCostly) {
-		return nil, status.Error(codes.ResourceExhausted, err.Error())
+	r := &Request{Graphs: served.Graphs}
+	if r.Config, err = config.Compile(req, served.Configs); errors.Is(err, model.ErrTooCostly) {
+		return nil, Errorf(OverLimit, "%v", err)
 	} else if err != nil {
 		return nil, malformed("%v", err)
 	}
 	if r.Policy, err = parsePolicy(req.GetPolicy()); err != nil {
 		return nil, err
 	}
-	if r.Installed, err = r.parseInstalled(ctx, req.GetCluster().GetInstalled()); err != nil {
+	installed, err := parseInstalled(ctx, catalogs, req.GetCluster().GetInstalled())
+	if err != nil {
 		return nil, err
 	}
-	r.installed = r.Installed
+	r.Today = state.New(catalogs, cluster, installed)
 	return r, r.parseChanges(req, served)
 }
 
@@ -80,14 +67,14 @@ func checkCounts(req *tenonv1.ResolveRequest) error {
 		{"policy.intents", len(req.GetPolicy().GetIntents())},
 	} {
 		if list.count > limits.Installs {
-			return status.Errorf(codes.ResourceExhausted, "%s: %d entries are more than the limit of %d", list.field, list.count, limits.Installs)
+			return Errorf(OverLimit, "%s: %d entries are more than the limit of %d", list.field, list.count, limits.Installs)
 		}
 	}
 	return nil
 }
 
 // parseChanges reads the installs and the removals.
-func (r *Request) parseChanges(req *tenonv1.ResolveRequest, served []*model.Catalog) error {
+func (r *Request) parseChanges(req *tenonv1.ResolveRequest, served *Served) error {
 	const removal = -1
 	seen := make(map[string]int, len(req.GetInstalls()))
 	r.Installs = make([]*Install, len(req.GetInstalls()))
@@ -99,9 +86,9 @@ func (r *Request) parseChanges(req *tenonv1.ResolveRequest, served []*model.Cata
 		if first, twice := seen[install.Package]; twice {
 			return malformed("installs[%d].package: %q is already in installs[%d]", i, install.Package, first)
 		}
-		if install.Catalog != "" && r.Catalog(install.Catalog) == nil {
-			if _, err := Served(served, install.Catalog); err != nil {
-				return at(fmt.Sprintf("installs[%d].catalog", i), err)
+		if install.Catalog != "" && r.Today.Catalogs.Named(install.Catalog) == nil {
+			if _, err := served.Catalog(install.Catalog); err != nil {
+				return Errorf(NotFound, "installs[%d].catalog: %v", i, err)
 			}
 		}
 		seen[install.Package], r.Installs[i] = i, install
@@ -119,21 +106,9 @@ func (r *Request) parseChanges(req *tenonv1.ResolveRequest, served []*model.Cata
 	return nil
 }
 
-// Platform reports whether the cluster itself answers for api: it is served, is
-// no leftover, and no installed bundle provides it.
-func (s *Scope) Platform(api model.API) bool {
-	if !s.Cluster.Serves(api) || s.Cluster.Unbacked(api) {
-		return false
-	}
-	if s.owned == nil {
-		s.owned = make(map[model.API]bool)
-		for _, there := range s.installed {
-			for _, provided := range there.Bundle.Provides {
-				s.owned[provided] = true
-			}
-		}
-	}
-	return !s.owned[api]
+// Empty returns a request with the same policy and layers, and nothing else.
+func (r *Request) Empty() *Request {
+	return &Request{Policy: r.Policy, Config: r.Config, Graphs: r.Graphs}
 }
 
 // Install returns the install of a package, or nil.
@@ -170,14 +145,4 @@ func (r *Request) With(fix *tenonv1.Fix) (*Request, error) {
 	policy.intents = slices.Concat(policy.intents, fix.GetIntents())
 	next.Policy = &policy
 	return &next, nil
-}
-
-func malformed(format string, args ...any) error {
-	return status.Errorf(codes.InvalidArgument, format, args...)
-}
-
-// at puts a field's name before a status error's message.
-func at(field string, err error) error {
-	s := status.Convert(err)
-	return status.Error(s.Code(), field+": "+s.Message())
 }

@@ -3,8 +3,6 @@ package request
 import (
 	"fmt"
 
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -20,14 +18,14 @@ func CheckKnown(m proto.Message) error {
 		if f.path == "" {
 			f.path = ".request"
 		}
-		return status.Errorf(f.code, "%s: %s", f.path[1:], f.cause)
+		return Errorf(f.kind, "%s: %s", f.path[1:], f.cause)
 	}
 	return nil
 }
 
 // fault is built from the inside out, so that a good message costs no path.
 type fault struct {
-	code        codes.Code
+	kind        ErrorKind
 	path, cause string
 }
 
@@ -40,7 +38,7 @@ func findUnknown(m protoreflect.Message) *fault {
 	}
 	if raw := m.GetUnknown(); len(raw) > 0 {
 		number, _, _ := protowire.ConsumeTag(raw)
-		return &fault{code: codes.InvalidArgument, cause: fmt.Sprintf("%s has no field number %d in this release", m.Descriptor().Name(), number)}
+		return &fault{kind: Malformed, cause: fmt.Sprintf("%s has no field number %d in this release", m.Descriptor().Name(), number)}
 	}
 	fields := m.Descriptor().Fields()
 	for i := range fields.Len() {
@@ -70,14 +68,14 @@ func findUnknownIn(field protoreflect.FieldDescriptor, value protoreflect.Value)
 	case field.Kind() == protoreflect.MessageKind:
 		return findUnknown(value.Message())
 	case field.Enum().Values().ByNumber(value.Enum()) == nil:
-		return &fault{code: codes.InvalidArgument, cause: fmt.Sprintf("%s has no value %d in this release", field.Enum().Name(), value.Enum())}
+		return &fault{kind: Malformed, cause: fmt.Sprintf("%s has no value %d in this release", field.Enum().Name(), value.Enum())}
 	}
 	return nil
 }
 
 func checkDepth(v *structpb.Value) *fault {
 	if deeperThan(v, limits.Nesting) {
-		return &fault{code: codes.ResourceExhausted, cause: fmt.Sprintf("nested deeper than the limit of %d levels", limits.Nesting)}
+		return &fault{kind: OverLimit, cause: fmt.Sprintf("nested deeper than the limit of %d levels", limits.Nesting)}
 	}
 	return nil
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/request"
+	"github.com/tenon-resolver/tenon/resolver/internal/state"
+	"github.com/tenon-resolver/tenon/resolver/internal/upgrade"
 )
 
 // Offer is a bundle, and the channel that it would be taken from.
@@ -17,37 +19,38 @@ type Offer struct {
 
 // Choices is what one install may take in one hop.
 type Choices struct {
-	Miss    string         // the reason that blocks it outright, if any
-	Package *model.Package // nil if it is not found
-	Channel *model.Channel // the first to look in, or the one that an upgrade follows
+	Miss    string           // the reason that blocks it outright, if any
+	Graph   *upgrade.Graph   // nil if the package is not found
+	Channel *upgrade.Channel // the first to look in, or the one that an upgrade follows
 	// Offers are its candidates, best first; if it is installed, its successors.
 	Offers []Offer
-	// Best is where it would end if nothing stood in its way. It may be out of
+	// Goal is where it would end if nothing stood in its way. It may be out of
 	// reach, and is the installed bundle if there is nothing better.
-	Best *model.Bundle
+	Goal *model.Bundle
 }
 
-// Choose finds an install's choices. there is nil if it is not installed.
-func Choose(scope *request.Scope, install *request.Install, there *request.Installed) Choices {
+// Choose finds an install's choices in a state, which earlier changes to its
+// package have led to.
+func Choose(r *request.Request, s *state.State, install *request.Install, earlier []state.Change) Choices {
+	current := s.Find(install.Package)
 	catalog, channel := install.Catalog, install.Channel
-	if there != nil {
-		catalog, channel = cmp.Or(catalog, there.Catalog), cmp.Or(channel, there.Channel)
+	if current != nil {
+		catalog, channel = cmp.Or(catalog, current.Source.Catalog), cmp.Or(channel, current.Source.Channel)
 	}
-	var c Choices
-	if catalog == "" {
-		c.Package = scope.Package(install.Package)
-	} else if named := scope.Catalog(catalog); named != nil {
-		c.Package = named.Package(install.Package)
+	pkg := s.Catalogs.Package(install.Package)
+	if catalog != "" {
+		pkg = s.Catalogs.PackageIn(catalog, install.Package)
 	}
-	if c.Package == nil {
+	if pkg == nil {
 		return Choices{Miss: tenonv1.ReasonPackageNotFound}
 	}
 
-	channels := c.Package.Channels
+	c := Choices{Graph: r.Graphs.Of(pkg)}
+	channels := c.Graph.Channels
 	if channel != "" {
 		channels = nil
-		if named := c.Package.Channel(channel); named != nil {
-			channels = []*model.Channel{named}
+		if named := c.Graph.Channel(channel); named != nil {
+			channels = []*upgrade.Channel{named}
 		}
 	}
 	if len(channels) == 0 {
@@ -56,33 +59,43 @@ func Choose(scope *request.Scope, install *request.Install, there *request.Insta
 	}
 	c.Channel = channels[0]
 	switch {
-	case there == nil:
-		c.fresh(install, channels)
+	case current == nil:
+		c.afresh(install, channels)
 	case install.Pinned():
-		c.towardsPin(install, channels, there)
+		c.towardsPin(install, channels, current.Bundle, earlier)
 	default:
-		c.towardsHead(there.Bundle)
+		c.towardsHead(current.Bundle)
 	}
 	return c
 }
 
-// dependencyOffers returns the successors of a dependency, in its own catalog and channel.
-func dependencyOffers(scope *request.Scope, there *request.Installed) []Offer {
-	return Choose(scope, &request.Install{Package: there.Bundle.Package, Catalog: there.CatalogName()}, there).Offers
+// Successors returns where a package that is not asked for could move, in its
+// own catalog and channel.
+func Successors(r *request.Request, s *state.State, installed *state.Installed) []Offer {
+	return Choose(r, s, &request.Install{Package: installed.Package, Catalog: installed.CatalogName()}, nil).Offers
 }
 
-func (c *Choices) fresh(install *request.Install, channels []*model.Channel) {
+func offers(channel *upgrade.Channel, entries []int) []Offer {
+	list := make([]Offer, len(entries))
+	for i, entry := range entries {
+		list[i] = Offer{channel.Entries[entry].Bundle, channel.Channel}
+	}
+	return list
+}
+
+// afresh offers the first channel's chain, or else all that the install names.
+func (c *Choices) afresh(install *request.Install, channels []*upgrade.Channel) {
 	if !install.Pinned() {
 		c.Offers = make([]Offer, c.Channel.Chain)
 		for i := range c.Offers {
-			c.Offers[i] = Offer{c.Channel.Entries[i].Bundle, c.Channel}
+			c.Offers[i] = Offer{c.Channel.Entries[i].Bundle, c.Channel.Channel}
 		}
 	} else {
 		for i, channel := range channels {
 			for _, e := range channel.Entries {
-				offered := func(earlier *model.Channel) bool { return earlier.Index(e.Bundle.Name) >= 0 }
+				offered := func(earlier *upgrade.Channel) bool { return earlier.Index(e.Bundle.Name) >= 0 }
 				if install.Accepts(e.Bundle) && !slices.ContainsFunc(channels[:i], offered) {
-					c.Offers = append(c.Offers, Offer{e.Bundle, channel})
+					c.Offers = append(c.Offers, Offer{e.Bundle, channel.Channel})
 				}
 			}
 		}
@@ -91,23 +104,14 @@ func (c *Choices) fresh(install *request.Install, channels []*model.Channel) {
 		c.Miss = tenonv1.ReasonVersionNotFound
 		return
 	}
-	c.Best = c.Offers[0].Bundle
+	c.Goal = c.Offers[0].Bundle
 }
 
 func (c *Choices) towardsHead(from *model.Bundle) {
-	for _, i := range c.Channel.Successors(from) {
-		if i < c.Channel.Chain {
-			c.Offers = append(c.Offers, Offer{c.Channel.Entries[i].Bundle, c.Channel})
-		}
-	}
-	c.Best = from
-	if len(c.Offers) > 0 {
-		c.Best = c.Channel.Entries[0].Bundle
-		return
-	}
+	c.Offers, c.Goal = offers(c.Channel, c.Channel.ChainSuccessors(from)), from
 	for i := range c.Channel.Chain {
-		if c.Channel.Newer(i, from) {
-			c.Best = c.Channel.Entries[i].Bundle
+		if len(c.Offers) > 0 || c.Channel.Newer(i, from) {
+			c.Goal = c.Channel.Entries[i].Bundle
 			return
 		}
 	}
@@ -115,11 +119,21 @@ func (c *Choices) towardsHead(from *model.Bundle) {
 
 // towardsPin offers the successors that lead to the best match within reach, in
 // the first channel that has one.
-func (c *Choices) towardsPin(install *request.Install, channels []*model.Channel, there *request.Installed) {
-	from, anyMatch := there.Bundle, false
-	var beyond *model.Bundle // the best match, if it is newer and out of reach
+func (c *Choices) towardsPin(install *request.Install, channels []*upgrade.Channel, from *model.Bundle, earlier []state.Change) {
+	// Edges between off-chain entries can form a loop: never go back to a bundle.
+	visited := map[string]bool{from.Name: true}
+	for _, change := range earlier {
+		if change.From != nil {
+			visited[change.From.Name] = true
+		}
+	}
+	anyMatch := false
+	var outOfReach *model.Bundle // the best match, if it is newer and no edges lead there
 	for _, channel := range channels {
-		paths := findPaths(channel, install, there)
+		reach := channel.Reach(from, func(i int) bool {
+			b := channel.Entries[i].Bundle
+			return !visited[b.Name] && (i < channel.Chain || install.Accepts(b))
+		})
 		for i, e := range channel.Entries {
 			if !install.Accepts(e.Bundle) {
 				continue
@@ -127,82 +141,22 @@ func (c *Choices) towardsPin(install *request.Install, channels []*model.Channel
 			anyMatch = true
 			switch {
 			case e.Bundle.Name == from.Name:
-				c.Channel, c.Best = channel, cmp.Or(beyond, from)
+				c.Channel, c.Goal = channel, cmp.Or(outOfReach, from)
 				return
-			case paths.reached[i]:
-				c.Channel, c.Best, c.Offers = channel, cmp.Or(beyond, e.Bundle), paths.offersTowards(i)
+			case reach.Has(i):
+				c.Channel, c.Goal, c.Offers = channel, cmp.Or(outOfReach, e.Bundle), offers(channel, reach.Towards(i))
 				return
-			case beyond == nil && channel.Newer(i, from):
-				beyond = e.Bundle
+			case outOfReach == nil && channel.Newer(i, from):
+				outOfReach = e.Bundle
 			}
 		}
 	}
 	switch {
-	case install.Accepts(from) || there.Hop > 0:
-		c.Best = cmp.Or(beyond, from)
+	case install.Accepts(from) || len(earlier) > 0:
+		c.Goal = cmp.Or(outOfReach, from)
 	case anyMatch:
 		c.Miss = tenonv1.ReasonNoUpgradePath
 	default:
 		c.Miss = tenonv1.ReasonVersionNotFound
 	}
-}
-
-// paths is the part of a channel that an installed bundle can reach. Its numbers
-// are positions in the channel's entries.
-type paths struct {
-	channel *model.Channel
-	first   []int // the installed bundle's own successors
-	reached []bool
-	before  [][]int // by entry: the reached entries that it succeeds
-}
-
-func findPaths(channel *model.Channel, install *request.Install, there *request.Installed) paths {
-	n := len(channel.Entries)
-	p := paths{channel: channel, reached: make([]bool, n), before: make([][]int, n)}
-	// Edges between off-chain entries can form a loop: never go back to a bundle.
-	left := make([]bool, n)
-	for past := there; past != nil; past = past.Previous {
-		if i := channel.Index(past.Bundle.Name); i >= 0 {
-			left[i] = true
-		}
-	}
-	usable := func(i int) bool {
-		return !left[i] && (i < channel.Chain || install.Accepts(channel.Entries[i].Bundle))
-	}
-	for _, i := range channel.Successors(there.Bundle) {
-		if usable(i) {
-			p.first, p.reached[i] = append(p.first, i), true
-		}
-	}
-	for queue := slices.Clone(p.first); len(queue) > 0; queue = queue[1:] {
-		for _, i := range channel.Successors(channel.Entries[queue[0]].Bundle) {
-			if !usable(i) {
-				continue
-			}
-			p.before[i] = append(p.before[i], queue[0])
-			if !p.reached[i] {
-				p.reached[i], queue = true, append(queue, i)
-			}
-		}
-	}
-	return p
-}
-
-func (p *paths) offersTowards(target int) []Offer {
-	leads := make([]bool, len(p.reached))
-	leads[target] = true
-	for queue := []int{target}; len(queue) > 0; queue = queue[1:] {
-		for _, i := range p.before[queue[0]] {
-			if !leads[i] {
-				leads[i], queue = true, append(queue, i)
-			}
-		}
-	}
-	var offers []Offer
-	for _, i := range p.first {
-		if leads[i] {
-			offers = append(offers, Offer{p.channel.Entries[i].Bundle, p.channel})
-		}
-	}
-	return offers
 }

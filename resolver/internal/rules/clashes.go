@@ -5,25 +5,24 @@ import (
 	"slices"
 
 	"github.com/tenon-resolver/tenon/internal/model"
-	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/solve"
 )
 
-// apiIndex says which slots have a node that provides an API.
+// apiIndex says which slots have a candidate that provides an API.
 type apiIndex struct {
 	first     map[model.API]*Slot
 	all       map[model.API][]*Slot // only for APIs of several slots
 	contested []model.API           // the keys of all, in the order found
-	nodes     int                   // how many are indexed
+	indexed   int                   // how many candidates
 }
 
-func (h *Hop) indexAPIs() {
-	x := &h.apis
+func (b *builder) indexAPIs() {
+	x := &b.apis
 	if x.first == nil {
-		x.first, x.all, x.nodes = make(map[model.API]*Slot, 8*len(h.Slots)), make(map[model.API][]*Slot), 1
+		x.first, x.all, x.indexed = make(map[model.API]*Slot, 8*len(b.Slots)), make(map[model.API][]*Slot), 1
 	}
-	for ; x.nodes < len(h.Nodes); x.nodes++ {
-		n, previous := &h.Nodes[x.nodes], &h.Nodes[x.nodes-1]
+	for ; x.indexed < len(b.Candidates); x.indexed++ {
+		n, previous := &b.Candidates[x.indexed], &b.Candidates[x.indexed-1]
 		if n.Slot == previous.Slot && slices.Equal(n.Bundle.Provides, previous.Bundle.Provides) {
 			continue
 		}
@@ -41,12 +40,12 @@ func (h *Hop) indexAPIs() {
 	}
 }
 
-func (h *Hop) slotsProviding(api model.API) []*Slot {
-	h.indexAPIs()
-	if all := h.apis.all[api]; all != nil {
+func (b *builder) slotsProviding(api model.API) []*Slot {
+	b.indexAPIs()
+	if all := b.apis.all[api]; all != nil {
 		return all
 	}
-	if first := h.apis.first[api]; first != nil {
+	if first := b.apis.first[api]; first != nil {
 		return []*Slot{first}
 	}
 	return nil
@@ -54,20 +53,20 @@ func (h *Hop) slotsProviding(api model.API) []*Slot {
 
 // separateProviders allows each API one provider. Installed bundles that share
 // one already may go on sharing it. APIs with the same providers are one fact.
-func (h *Hop) separateProviders() {
-	h.indexAPIs()
+func (b *builder) separateProviders() {
+	b.indexAPIs()
 	var facts map[string]solve.Fact
 	var key []byte
-	for _, api := range h.apis.contested {
+	for _, api := range b.apis.contested {
 		var installed, others []solve.Var
 		var groups [][]solve.Var
-		for _, s := range h.apis.all[api] {
+		for _, s := range b.apis.all[api] {
 			start := len(others)
 			for _, v := range s.Vars {
-				if !h.Nodes[v].Bundle.HasAPI(api) {
+				if !b.Candidates[v].Bundle.HasAPI(api) {
 					continue
 				}
-				if v == s.Stay {
+				if v == s.Current {
 					installed = append(installed, v)
 				} else {
 					others = append(others, v)
@@ -90,39 +89,36 @@ func (h *Hop) separateProviders() {
 			key = binary.AppendUvarint(key, uint64(v))
 		}
 		if id, ok := facts[string(key)]; ok {
-			h.Facts[id].APIs = append(h.Facts[id].APIs, api)
+			b.Facts[id].APIs = append(b.Facts[id].APIs, api)
 			continue
 		}
 		if facts == nil {
 			facts = make(map[string]solve.Fact)
 		}
-		id := h.AddFact(Fact{Kind: tenonv1.FactKind_FACT_KIND_SHARED_API, Others: all, APIs: []model.API{api}})
+		id := b.addFact(Fact{Kind: SharedAPI, Others: all, APIs: []model.API{api}})
 		facts[string(key)] = id
 		lists := make([]solve.List, len(groups))
 		for i, group := range groups {
-			lists[i] = h.Problem.NewList(group...)
+			lists[i] = b.Clauses.NewList(group...)
 		}
-		h.Problem.Exclusive(id, lists...)
+		b.Clauses.Exclusive(id, lists...)
 	}
 }
 
-// separateConflicts gives each top-level "not" its rule, now that all nodes are
+// separateConflicts gives each top-level "not" its clause, now that all candidates are
 // known. Two installed bundles that conflict already may both stay.
-func (h *Hop) separateConflicts() {
-	for id := range h.Facts {
-		f := &h.Facts[id]
-		if f.Kind != tenonv1.FactKind_FACT_KIND_CONFLICTS {
+func (b *builder) separateConflicts() {
+	for id := range b.Facts {
+		f := &b.Facts[id]
+		if f.Kind != Conflicts {
 			continue
 		}
-		f.Others = h.matching(f.Target, func(s *Slot) bool { return s != f.Slot })
-		if f.Vars[0] == f.Slot.Stay {
-			f.Others = slices.DeleteFunc(f.Others, h.Stays)
+		f.Others = b.matching(f.Target, func(s *Slot) bool { return s != f.Slot })
+		if f.Vars[0] == f.Slot.Current {
+			f.Others = slices.DeleteFunc(f.Others, b.IsCurrent)
 		}
 		if len(f.Others) > 0 {
-			h.Problem.Exclusive(solve.Fact(id), h.Problem.NewList(f.Vars...), h.Problem.NewList(f.Others...))
+			b.Clauses.Exclusive(solve.Fact(id), b.Clauses.NewList(f.Vars...), b.Clauses.NewList(f.Others...))
 		}
 	}
 }
-
-// Stays reports whether v is a bundle that is installed before the hop.
-func (h *Hop) Stays(v solve.Var) bool { return v == h.Nodes[v].Slot.Stay }

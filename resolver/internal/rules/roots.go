@@ -2,112 +2,92 @@ package rules
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
-	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/solve"
 )
 
-// addSlots makes the slots and nodes of all that is requested or installed.
-func (h *Hop) addSlots(ctx context.Context) {
-	r := h.Request
+// addSlots makes the slots and candidates of all that is requested or installed.
+func (b *builder) addSlots() {
+	r := b.Request
+	size := 1 + len(b.State.Installed)
 	for _, install := range r.Installs {
-		s := h.slot(install.Package)
-		s.Install, s.Choices = install, Choose(r.Scope, install, h.State.Find(install.Package))
+		s := b.slot(install.Package)
+		s.Install, s.Choices = install, Choose(r, b.State, install, b.history[install.Package])
+		size += len(s.Choices.Offers)
 	}
 	for _, name := range r.Removes {
-		h.slot(name).Remove = true
+		b.slot(name).Remove = true
 	}
-	for _, there := range h.State.Installed {
-		h.slot(there.Bundle.Package).Installed = there
+	for _, installed := range b.State.Installed {
+		b.slot(installed.Package).Installed = installed
 	}
 
-	nodes := 1 + len(h.State.Installed)
-	for _, s := range h.Slots {
-		if s.Veto = h.Veto(s.Package, nil); len(h.Slots) == 1 && s.Veto == nil {
-			s.Choices.Offers = h.upToSure(ctx, s)
-		}
-		nodes += len(s.Choices.Offers)
-	}
-	h.Nodes, h.Facts = make([]Node, 1, nodes), make([]Fact, 1, 1+len(h.Slots))
-	h.Problem.Grow(3*len(h.Slots), 2*nodes)
-	for _, s := range h.Slots {
-		s.Vars = make([]solve.Var, 0, len(s.Choices.Offers)+1)
+	b.Candidates, b.Facts = make([]Candidate, 1, size), make([]Fact, 1, 1+len(b.Slots))
+	b.Clauses.Grow(3*len(b.Slots), 2*size)
+	for _, s := range b.Slots {
+		s.Barred, s.Vars = b.barred.Change(s.Package), make([]solve.Var, 0, len(s.Choices.Offers)+1)
 		for _, offer := range s.Choices.Offers {
-			h.addNode(s, offer)
+			b.addCandidate(s, offer)
 		}
 		if s.Installed == nil {
 			continue
 		}
-		s.Stay = h.addNode(s, Offer{Bundle: s.Installed.Bundle})
+		s.Current = b.addCandidate(s, Offer{Bundle: s.Installed.Bundle})
 		if s.Install == nil && !s.Remove && s.Installed.Origin == tenonv1.Origin_ORIGIN_DEPENDENCY && r.Policy.Adds() {
-			for _, offer := range dependencyOffers(r.Scope, s.Installed) {
-				h.addNode(s, offer)
+			// A dependency prefers to stay, but may take a successor in its own channel.
+			for _, offer := range Successors(r, b.State, s.Installed) {
+				b.addCandidate(s, offer)
 			}
 		}
 	}
 }
 
-// upToSure returns the offers of a package that is alone in its hop, and stays
-// alone, as far as the first that fits. No later one could be picked, or blamed.
-func (h *Hop) upToSure(ctx context.Context, s *Slot) []Offer {
-	demands := func(c *model.Constraint) bool { return c.Target != nil }
-	for i, offer := range s.Choices.Offers {
-		if slices.ContainsFunc(offer.Bundle.Constraints, demands) {
-			break
-		}
-		if cause, err := h.exclusion(ctx, &Node{Offer: offer, Slot: s}); err == nil && cause.Reason == "" {
-			return s.Choices.Offers[:i+1]
-		}
-	}
-	return s.Choices.Offers
-}
-
 // addRoots states the demands in the order of their admission, removals first,
 // and the roots in the order of the walk, installs first.
-func (h *Hop) addRoots() {
-	p := &h.Problem
-	for _, s := range h.Slots {
-		if s.Remove && s.Installed != nil && s.Veto == nil {
-			s.Root = h.AddFact(Fact{Kind: tenonv1.FactKind_FACT_KIND_REMOVED, Slot: s, Vars: s.Vars, Demand: true})
-			p.Forbid(s.Root, p.NewList(s.Stay))
-			p.Admit(s.Root)
+func (b *builder) addRoots() {
+	clauses := &b.Clauses
+	for _, s := range b.Slots {
+		if s.Remove && s.Installed != nil && !s.Barred {
+			s.Root = b.addFact(Fact{Kind: Removed, Slot: s, Vars: s.Vars, Demand: true})
+			clauses.Forbid(s.Root, clauses.NewList(s.Current))
+			clauses.Admit(s.Root)
 		}
 	}
-	for _, s := range h.Slots[:len(h.Request.Installs)] {
+	for _, s := range b.Installs() {
 		switch {
 		case s.Choices.Miss != "":
 		case s.Installed != nil:
-			h.stays(s)
+			b.keep(s)
 		default:
-			s.Root = h.AddFact(Fact{Kind: tenonv1.FactKind_FACT_KIND_REQUESTED, Slot: s, Vars: s.Vars, Demand: true})
-			p.Need(s.Root, 0, p.NewList(s.Vars...))
-			p.Admit(s.Root)
+			s.Root = b.addFact(Fact{Kind: Requested, Slot: s, Vars: s.Vars, Demand: true})
+			clauses.Need(s.Root, 0, clauses.NewList(s.Vars...))
+			clauses.Admit(s.Root)
 		}
 	}
-	for _, there := range h.State.Installed {
-		switch s := h.Slot(there.Bundle.Package); {
+	for _, installed := range b.State.Installed {
+		switch s := b.Slot(installed.Package); {
 		case s.Root == 0:
-			h.stays(s)
+			b.keep(s)
 		case s.Remove:
-			p.Keep(solve.Always, p.NewList(s.Stay))
+			clauses.Keep(solve.Always, clauses.NewList(s.Current))
 		}
 	}
 }
 
-func (h *Hop) stays(s *Slot) {
-	s.Root = h.AddFact(Fact{Kind: tenonv1.FactKind_FACT_KIND_INSTALLED, Slot: s, Vars: s.Vars})
-	h.Problem.Need(s.Root, 0, h.Problem.NewList(s.Vars...))
+// keep states that an installed package has some bundle after the hop.
+func (b *builder) keep(s *Slot) {
+	s.Root = b.addFact(Fact{Kind: Installed, Slot: s, Vars: s.Vars})
+	b.Clauses.Need(s.Root, 0, b.Clauses.NewList(s.Vars...))
 }
 
 // admitRepairs demands, last and by package, what installed bundles lack today.
-func (h *Hop) admitRepairs() {
-	slices.SortStableFunc(h.repairs, func(a, b solve.Fact) int {
-		return cmp.Compare(h.Facts[a].Slot.Package, h.Facts[b].Slot.Package)
+func (b *builder) admitRepairs() {
+	slices.SortStableFunc(b.repairs, func(x, y solve.Fact) int {
+		return cmp.Compare(b.Facts[x].Slot.Package, b.Facts[y].Slot.Package)
 	})
-	for _, f := range h.repairs {
-		h.Problem.Admit(f)
+	for _, f := range b.repairs {
+		b.Clauses.Admit(f)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/resolver/internal/disjoint"
 	"github.com/tenon-resolver/tenon/resolver/internal/request"
+	"github.com/tenon-resolver/tenon/resolver/internal/state"
 )
 
 // Split divides a request into parts that cannot affect each other in any hop,
@@ -14,76 +15,75 @@ import (
 // takes only its own hops, and a fix is checked on its own part alone. The parts
 // with no install and no removal stay together, last.
 func Split(ctx context.Context, r *request.Request) ([]*request.Request, error) {
+	today, whole := r.Today, []*request.Request{r}
 	if len(r.Installs)+len(r.Removes) == 0 || len(r.Installs) == 1 && len(r.Removes) == 0 &&
-		(len(r.Installed) == 0 || len(r.Installed) == 1 && r.Installed[0].Bundle.Package == r.Installs[0].Package) {
-		return []*request.Request{r}, nil
+		(len(today.Installed) == 0 || len(today.Installed) == 1 && today.Installed[0].Package == r.Installs[0].Package) {
+		return whole, nil
 	}
 	g, err := newGraph(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	if g.readsAPIs && r.Cluster.KnowsAPIs() {
-		return []*request.Request{r}, nil
+	if today.Cluster.KnowsAPIs() && (g.readsAPIs || r.Config != nil && r.Config.ReadsAPIs()) {
+		return whole, nil
 	}
 
 	var parts []*request.Request
-	bySet := make([]*request.Request, len(g.sets))
-	add := func() *request.Request {
-		parts = append(parts, &request.Request{Scope: r.Scope, Policy: r.Policy})
-		return parts[len(parts)-1]
-	}
-	partOf := func(name string, otherwise func() *request.Request) *request.Request {
+	places := make([]int, len(g.sets)) // by set: its place in parts, plus one
+	partOf := func(name string) *request.Request {
 		set := g.sets.Find(g.packages[name])
-		if bySet[set] == nil {
-			bySet[set] = otherwise()
+		if places[set] == 0 {
+			parts = append(parts, r.Empty())
+			places[set] = len(parts)
 		}
-		return bySet[set]
+		return parts[places[set]-1]
 	}
 	for _, install := range r.Installs {
-		part := partOf(install.Package, add)
+		part := partOf(install.Package)
 		part.Installs = append(part.Installs, install)
 	}
 	for _, name := range r.Removes {
-		part := partOf(name, add)
+		part := partOf(name)
 		part.Removes = append(part.Removes, name)
 	}
-	changing := len(parts)
-	idle := func() *request.Request {
-		if len(parts) == changing {
-			add()
-		}
-		return parts[changing]
+	installed := make([][]*state.Installed, 1+len(parts)) // by place
+	for _, i := range today.Installed {
+		place := places[g.sets.Find(g.packages[i.Package])]
+		installed[place] = append(installed[place], i)
 	}
-	for _, there := range r.Installed {
-		part := partOf(there.Bundle.Package, idle)
-		part.Installed = append(part.Installed, there)
+	for i, part := range parts {
+		part.Today = today.Part(installed[i+1])
+	}
+	if len(installed[0]) > 0 {
+		rest := r.Empty()
+		rest.Today, parts = today.Part(installed[0]), append(parts, rest)
 	}
 	return parts, nil
 }
 
 // graph joins each package to all that any of its bundles could need or clash with.
 type graph struct {
-	request   *request.Request
+	today     *state.State
 	sets      disjoint.Sets // of packages
 	packages  map[string]int
 	names     []string          // by item
 	apis      map[model.API]int // the first package to provide or want each
 	targets   map[*model.Target]int
-	uses      []use
+	resources []resourceAPI
 	stored    []*model.Bundle // installed, with facts that no catalog has
 	readsAPIs bool            // a rule looks at cluster.apis, which any hop may change
 }
 
-// use is a resource's API that needs no provider, but waits for one in the plan.
-type use struct {
+// resourceAPI is a resource's API that needs no provider, but waits for one in the plan.
+type resourceAPI struct {
 	item int
 	api  model.API
 }
 
 func newGraph(ctx context.Context, r *request.Request) (*graph, error) {
-	size := len(r.Installs) + len(r.Removes) + len(r.Installed)
+	size := len(r.Installs) + len(r.Removes) + len(r.Today.Installed)
 	g := &graph{
-		request: r, packages: make(map[string]int, size),
+		today: r.Today, packages: make(map[string]int, size),
 		apis: make(map[model.API]int, 8*size), targets: make(map[*model.Target]int),
 	}
 	for _, install := range r.Installs {
@@ -92,10 +92,10 @@ func newGraph(ctx context.Context, r *request.Request) (*graph, error) {
 	for _, name := range r.Removes {
 		g.item(name)
 	}
-	for _, there := range r.Installed {
-		g.item(there.Bundle.Package)
-		if there.Bundle != there.Entry {
-			g.stored = append(g.stored, there.Bundle)
+	for _, installed := range r.Today.Installed {
+		g.item(installed.Package)
+		if installed.Bundle != installed.Listed {
+			g.stored = append(g.stored, installed.Bundle)
 		}
 	}
 	for _, b := range g.stored {
@@ -105,7 +105,7 @@ func newGraph(ctx context.Context, r *request.Request) (*graph, error) {
 	}
 	// Linking a package may add more.
 	for item := 0; item < len(g.names); item++ {
-		for _, catalog := range r.Catalogs {
+		for _, catalog := range r.Today.Catalogs {
 			if p := catalog.Package(g.names[item]); p != nil {
 				if err := g.link(ctx, item, p); err != nil {
 					return nil, err
@@ -113,7 +113,7 @@ func newGraph(ctx context.Context, r *request.Request) (*graph, error) {
 			}
 		}
 	}
-	for _, u := range g.uses {
+	for _, u := range g.resources {
 		if provider, ok := g.apis[u.api]; ok {
 			g.sets.Join(u.item, provider)
 		}
@@ -140,10 +140,10 @@ func (g *graph) link(ctx context.Context, item int, p *model.Package) error {
 			return err
 		}
 	}
-	cluster := g.request.Cluster
+	cluster := g.today.Cluster
 	for _, api := range p.ResourceAPIs {
-		if exact(api) && (!cluster.KnowsAPIs() || cluster.Serves(api)) {
-			g.uses = append(g.uses, use{item, api})
+		if api.Exact() && (!cluster.KnowsAPIs() || cluster.Serves(api)) {
+			g.resources = append(g.resources, resourceAPI{item, api})
 		} else if err := g.linkTarget(ctx, item, model.APITarget(api)); err != nil {
 			return err
 		}
@@ -169,7 +169,7 @@ func (g *graph) linkTarget(ctx context.Context, item int, t *model.Target) error
 		return nil
 	}
 	g.targets[t] = item
-	if t.API != "" && exact(t.API) {
+	if t.API != "" && t.API.Exact() {
 		g.linkAPI(item, t.API)
 	} else {
 		for _, b := range g.stored {
@@ -178,7 +178,7 @@ func (g *graph) linkTarget(ctx context.Context, item int, t *model.Target) error
 			}
 		}
 	}
-	for _, catalog := range g.request.Catalogs {
+	for _, catalog := range g.today.Catalogs {
 		holders, err := catalog.Holding(ctx, t)
 		if err != nil && !errors.Is(err, model.ErrTooCostly) {
 			return err

@@ -39,7 +39,7 @@ type encoder struct {
 	vars    z.Var
 	clauses int
 	lits    []z.Lit // the clauses, each ended by null
-	scratch []z.Lit
+	buffer []z.Lit
 }
 
 // encode writes the clauses of p, in place of any others. Unless switchable, only
@@ -48,7 +48,7 @@ func (e *encoder) encode(p *Problem, switchable bool) (literals, error) {
 	both := make([]z.Lit, p.vars+1+p.facts+1)
 	*e = encoder{
 		pruning: e.pruning, literals: literals{both[:p.vars+1], both[p.vars+1:]},
-		shared: zeroed(e.shared, len(p.ends)), vars: reserved, lits: e.lits[:0], scratch: e.scratch,
+		shared: zeroed(e.shared, len(p.ends)), vars: reserved, lits: e.lits[:0], buffer: e.buffer,
 	}
 	defer func() { e.problem, e.literals = nil, literals{} }()
 	e.prune(p)
@@ -133,13 +133,13 @@ func (e *encoder) rule(r *rule) {
 
 // members returns the literals of those vars that have one, until its next call.
 func (e *encoder) members(vars []Var) []z.Lit {
-	e.scratch = e.scratch[:0]
+	e.buffer = e.buffer[:0]
 	for _, v := range vars {
 		if m := e.variables[v]; m != z.LitNull {
-			e.scratch = append(e.scratch, m)
+			e.buffer = append(e.buffer, m)
 		}
 	}
-	return e.scratch
+	return e.buffer
 }
 
 // impliedBy returns a literal that each of members implies.

@@ -26,8 +26,8 @@ type engine struct {
 	size *progress.Size // or nil
 }
 
-// newEngine loads p, with the buffers and spare solvers of a workshop.
-func newEngine(ctx context.Context, w *workshop, p *Problem, switchable bool) (engine, error) {
+// newEngine loads p, with the buffers and spare solvers of a scratch space.
+func newEngine(ctx context.Context, w *scratch, p *Problem, switchable bool) (engine, error) {
 	if err := ctx.Err(); err != nil {
 		return engine{}, err
 	}

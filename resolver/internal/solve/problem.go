@@ -12,6 +12,8 @@
 //     Try ran out of time. They save calls, but never shape an answer.
 package solve
 
+import "slices"
+
 // Var is something that can be selected. The zero Var is none.
 type Var int32
 
@@ -64,6 +66,11 @@ func (p *Problem) Grow(rules, members int) {
 	p.rules = append(make([]rule, 0, len(p.rules)+rules), p.rules...)
 	p.ends = append(make([]int32, 0, len(p.ends)+rules), p.ends...)
 	p.pool = append(make([]Var, 0, len(p.pool)+members), p.pool...)
+}
+
+// Extended returns a copy of p that can be added to without changing p.
+func (p *Problem) Extended() *Problem {
+	return &Problem{p.vars, p.facts, slices.Clip(p.rules), slices.Clip(p.pool), slices.Clip(p.ends), slices.Clip(p.groups)}
 }
 
 // NewVar adds a variable. They count up from 1.

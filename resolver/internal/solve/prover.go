@@ -18,9 +18,9 @@ type Prover struct {
 
 // Prover returns a prover for p as it is now.
 func (p *Problem) Prover(ctx context.Context) (*Prover, error) {
-	shop := openWorkshop()
-	defer shop.close()
-	e, err := newEngine(ctx, shop, p, true)
+	space := borrowScratch()
+	defer space.close()
+	e, err := newEngine(ctx, space, p, true)
 	only := make([]int32, p.facts+1)
 	for i := range p.rules {
 		if r := &p.rules[i]; r.kind != admit && only[r.fact] == 0 {

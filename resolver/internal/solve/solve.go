@@ -35,11 +35,11 @@ func (p *Problem) Solve(ctx context.Context) (Solution, error) {
 	return p.solve(ctx, 1000+4*int(p.vars))
 }
 
-// solve walks hopefully until a part has had more than so many conflicts.
+// solve walks by propagation until a part has had more than so many conflicts.
 func (p *Problem) solve(ctx context.Context, conflicts int) (Solution, error) {
-	shop := openWorkshop()
-	defer shop.close()
-	e, err := newEngine(ctx, shop, p, false)
+	space := borrowScratch()
+	defer space.close()
+	e, err := newEngine(ctx, space, p, false)
 	if err != nil {
 		return Solution{}, err
 	}
@@ -49,14 +49,14 @@ func (p *Problem) solve(ctx context.Context, conflicts int) (Solution, error) {
 		parts = p.split(starts)
 	}
 
-	h := hopeful{engine: &e}
+	h := propagator{engine: &e}
 	for _, part := range parts {
 		h.conflicts = conflicts
 		err := w.run(ctx, &h, part)
 		if errors.Is(err, errDeadEnd) {
 			h.close()
-			h.troubled = true
-			err = walkCarefully(ctx, &e, w, part)
+			h.conflicted = true
+			err = walkBySearch(ctx, &e, w, part)
 		}
 		if err != nil {
 			return Solution{}, err
@@ -82,14 +82,14 @@ func (p *Problem) solve(ctx context.Context, conflicts int) (Solution, error) {
 			return Solution{}, err
 		}
 	}
-	if !h.troubled {
-		shop.giveBack(e.gini)
+	if !h.conflicted {
+		space.giveBack(e.gini)
 	}
 	return Solution{w.picks, w.picked, w.dropped}, nil
 }
 
-func walkCarefully(ctx context.Context, e *engine, w *walk, starts []int32) error {
-	c := careful{engine: e}
+func walkBySearch(ctx context.Context, e *engine, w *walk, starts []int32) error {
+	c := searcher{engine: e}
 	if ok, err := c.search(ctx, nil); err != nil {
 		return err
 	} else if !ok {

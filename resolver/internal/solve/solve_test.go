@@ -166,7 +166,7 @@ func TestSolveAgreesWithBruteForce(t *testing.T) {
 			split++
 		}
 		want, dropped, ok := p.bruteForce()
-		for _, conflicts := range []int{1000, 0} { // 0 falls back to the careful judge
+		for _, conflicts := range []int{1000, 0} { // 0 falls back to the searcher decider
 			got, err := p.solve(ctx, conflicts)
 			if !ok {
 				if !errors.Is(err, ErrUnsatisfiable) {
@@ -198,7 +198,7 @@ func TestSolveAgreesWithBruteForce(t *testing.T) {
 }
 
 // Too large for brute force, these have conflicts deep enough to test how the
-// hopeful judge goes back.
+// propagator decider goes back.
 func TestJudgesAgree(t *testing.T) {
 	ctx := context.Background()
 	for seed := range uint64(*cases / 10) {
@@ -230,10 +230,10 @@ func TestJudgesAgree(t *testing.T) {
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
-		e, _ := newEngine(ctx, new(workshop), p, false)
+		e, _ := newEngine(ctx, new(scratch), p, false)
 		w, starts := newWalk(p, e.literals)
-		if err := walkCarefully(ctx, &e, w, starts); err != nil || !slices.Equal(got.Picks, w.picks) {
-			t.Fatalf("seed %d: hopeful picked %v; careful %v, %v", seed, got.Picks, w.picks, err)
+		if err := walkBySearch(ctx, &e, w, starts); err != nil || !slices.Equal(got.Picks, w.picks) {
+			t.Fatalf("seed %d: propagator picked %v; searcher %v, %v", seed, got.Picks, w.picks, err)
 		}
 	}
 }

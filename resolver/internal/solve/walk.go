@@ -15,10 +15,10 @@ type Pick struct {
 	Fact Fact
 }
 
-// errDeadEnd means that a judge could not finish a walk.
+// errDeadEnd means that a decider could not finish a walk.
 var errDeadEnd = errors.New("dead end")
 
-// verdict is a judge's answer about one literal.
+// verdict is a decider's answer about one literal.
 type verdict uint8
 
 const (
@@ -27,8 +27,8 @@ const (
 	rewound                 // something accepted before cannot hold: the walk was moved back
 )
 
-// judge decides, for a walk, what still fits.
-type judge interface {
+// decider decides, for a walk, what still fits.
+type decider interface {
 	try(ctx context.Context, w *walk, m z.Lit) (verdict, error)
 }
 
@@ -93,7 +93,7 @@ func (w *walk) rewind(to mark) {
 
 // run decides starts and all that follows from them. On an error the walk is
 // back where it was.
-func (w *walk) run(ctx context.Context, j judge, starts []int32) error {
+func (w *walk) run(ctx context.Context, j decider, starts []int32) error {
 	before := w.mark()
 	w.tasks = append(w.tasks, starts...)
 	for {
@@ -114,7 +114,7 @@ func (w *walk) run(ctx context.Context, j judge, starts []int32) error {
 	}
 }
 
-func (w *walk) decide(ctx context.Context, j judge, r *rule) (verdict, error) {
+func (w *walk) decide(ctx context.Context, j decider, r *rule) (verdict, error) {
 	if r.kind == admit {
 		v, err := j.try(ctx, w, w.selectors[r.fact])
 		w.dropped[r.fact] = v == refused

@@ -1,14 +1,12 @@
-package plan
+package report
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
-	"github.com/tenon-resolver/tenon/resolver/internal/request"
 )
 
 // maxConditionBytes keeps a message well within what Kubernetes allows a condition.
@@ -26,6 +24,7 @@ type demand struct {
 type member struct {
 	demands     []demand
 	users       []int
+	probe       string // what its own probe reports, unless all is well
 	unavailable bool
 	degraded    bool
 }
@@ -34,14 +33,17 @@ type members []member
 
 // addConditions fills in conditions and unsatisfied. statuses are those of the
 // end state, in its order.
-func (p *Plan) addConditions(statuses []*tenonv1.PackageStatus) {
-	installed := p.End().Installed
-	all := make(members, len(installed))
-	for i, there := range installed {
-		all[i].demands = p.demands(there)
-		all[i].unavailable = there.Health == tenonv1.Health_HEALTH_UNAVAILABLE || there.Health == tenonv1.Health_HEALTH_TERMINATING
-		all[i].degraded = all[i].unavailable || there.Health == tenonv1.Health_HEALTH_DEGRADED
-		for _, d := range all[i].demands {
+func (r *reporter) addConditions(statuses []*tenonv1.PackageStatus) {
+	all := make(members, len(statuses))
+	for i, installed := range r.End().Installed {
+		m, health := &all[i], installed.Health
+		m.demands = r.demands(installed.Bundle)
+		m.unavailable = health == tenonv1.Health_HEALTH_UNAVAILABLE || health == tenonv1.Health_HEALTH_TERMINATING
+		if m.degraded = m.unavailable || health == tenonv1.Health_HEALTH_DEGRADED; m.degraded {
+			// The probe is of the bundle that runs today, whatever the plan puts in its place.
+			m.probe = r.Today().Find(installed.Package).Label() + " reports that it is " + strings.ToLower(strings.TrimPrefix(health.String(), "HEALTH_")) + "."
+		}
+		for _, d := range m.demands {
 			for _, provider := range d.providers {
 				all[provider].users = append(all[provider].users, i)
 			}
@@ -50,28 +52,27 @@ func (p *Plan) addConditions(statuses []*tenonv1.PackageStatus) {
 	for i := range all {
 		all.spread(i)
 	}
-	for i, there := range installed {
-		all.describe(statuses, i, there.Bundle, there.Health)
+	for i, installed := range r.End().Installed {
+		all.describe(statuses, i, installed.Bundle)
 	}
 }
 
-func (p *Plan) demands(there *request.Installed) []demand {
+func (r *reporter) demands(b *model.Bundle) []demand {
 	var demands []demand
-	b, end := there.Bundle, p.End()
+	end := r.End()
 	for _, c := range b.Constraints {
 		if !end.Applies(c) {
 			continue
 		}
-		d := demand{constraint: c, intent: p.Request.Policy.Intent(c), lack: Lack(end, b, c)}
-		if d.lack == "" && c.Kind == model.Requires && end.Wants(b, c.Target) {
+		d := demand{constraint: c, intent: r.Request.Policy.Intent(c), lack: Lack(end, b, c)}
+		if d.lack == "" && c.Kind == model.Requires && end.NeedsProvider(b, c.Target) {
 			for _, provider := range end.Matching(c.Target) {
-				d.providers = append(d.providers, end.Index(provider))
+				d.providers = append(d.providers, end.Index(provider.Package))
 			}
 		}
 		if d.lack != "" && c.Kind == model.Requires {
-			// A recommendation is tried in the bundle's own hop, and a repair in each.
-			if veto := cmp.Or(p.last().Veto(b.Package, c.Target), p.Hops[max(there.Hop-1, 0)].Veto(b.Package, c.Target)); veto != nil {
-				d.lack = ", but " + veto.Bundle.Label() + " " + Fault(veto)
+			if refusal := r.RefusedFor(b, c.Target); refusal != nil {
+				d.lack = ", but " + refusal.Bundle.Label() + " " + Fault(refusal.Failure)
 			}
 		}
 		if d.lack != "" || len(d.providers) > 0 {
@@ -119,25 +120,25 @@ func (all members) spread(i int) {
 	}
 }
 
-// gravity lists the reasons of conditions, the mildest first.
-var gravity = []string{
+// bySeverity lists the reasons of conditions, the mildest first.
+var bySeverity = []string{
 	tenonv1.ReasonAsExpected, tenonv1.ReasonDependencyDegraded, tenonv1.ReasonDependencyNotSatisfied,
 	tenonv1.ReasonUnhealthy, tenonv1.ReasonRequiredDependencyNotSatisfied,
 }
 
-func (all members) describe(statuses []*tenonv1.PackageStatus, i int, b *model.Bundle, health tenonv1.Health) {
-	status, gravest := statuses[i], tenonv1.ReasonAsExpected
+func (all members) describe(statuses []*tenonv1.PackageStatus, i int, b *model.Bundle) {
+	status, worst := statuses[i], tenonv1.ReasonAsExpected
 	var messages []string
 	note := func(reason, message string) {
-		if slices.Index(gravity, reason) > slices.Index(gravity, gravest) {
-			gravest, messages = reason, nil
+		if slices.Index(bySeverity, reason) > slices.Index(bySeverity, worst) {
+			worst, messages = reason, nil
 		}
-		if reason == gravest {
+		if reason == worst {
 			messages = append(messages, message)
 		}
 	}
-	if health > tenonv1.Health_HEALTH_AVAILABLE {
-		note(tenonv1.ReasonUnhealthy, b.Label()+" reports that it is "+strings.ToLower(strings.TrimPrefix(health.String(), "HEALTH_"))+".")
+	if all[i].probe != "" {
+		note(tenonv1.ReasonUnhealthy, all[i].probe)
 	}
 	for j := range all[i].demands {
 		d := &all[i].demands[j]
@@ -156,7 +157,7 @@ func (all members) describe(statuses []*tenonv1.PackageStatus, i int, b *model.B
 		status.Unsatisfied = append(status.Unsatisfied, u)
 		note(reason, u.Message)
 	}
-	status.Conditions = conditions(!all[i].unavailable, gravest, strings.Join(messages, " "))
+	status.Conditions = conditions(!all[i].unavailable, worst, strings.Join(messages, " "))
 }
 
 // conditions returns Available and Degraded. Any reason but AsExpected degrades.
@@ -175,5 +176,7 @@ func conditions(available bool, reason, message string) []*tenonv1.Condition {
 	return []*tenonv1.Condition{&both[0], &both[1]}
 }
 
-// Absent returns the conditions of a blocked package that is not installed.
-func Absent(reason, message string) []*tenonv1.Condition { return conditions(false, reason, message) }
+// NotInstalled returns the conditions of a blocked package that is not installed.
+func NotInstalled(reason, message string) []*tenonv1.Condition {
+	return conditions(false, reason, message)
+}

@@ -1,4 +1,4 @@
-package plan
+package steps
 
 import "slices"
 
@@ -64,9 +64,18 @@ func (g graph) cycles() [][]int {
 	return slices.DeleteFunc(members, func(m []int) bool { return len(m) < 2 })
 }
 
-// sorted returns the steps that starts lead to, each after all that it waits
-// for, and otherwise in the order given.
-func (g graph) sorted(starts ...int) []int {
+// sorted returns all the steps, each after those that it waits for, and otherwise
+// in their own order.
+func (g graph) sorted() []int {
+	all := make([]int, len(g))
+	for v := range all {
+		all[v] = v
+	}
+	return g.reached(all...)
+}
+
+// reached returns the steps that starts lead to, each after all that it waits for.
+func (g graph) reached(starts ...int) []int {
 	var order []int
 	seen := make([]bool, len(g))
 	var visit func(v int)
@@ -98,7 +107,7 @@ func (g graph) add(edges []edge) {
 		}
 	}
 	for _, e := range slices.Backward(risky) {
-		if !slices.Contains(g.sorted(e.earlier), e.later) {
+		if !slices.Contains(g.reached(e.earlier), e.later) {
 			g[e.later] = append(g[e.later], e.earlier)
 		}
 	}

@@ -1,18 +1,20 @@
-package build
+package upgrade
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/model"
 )
 
 // layout shows a channel as "HEAD ... | SKIPPED ...", each with ">" and its successors.
-func layout(c *model.Channel) string {
+func layout(c *Channel) string {
 	var words []string
 	for i, e := range c.Entries {
 		if i == c.Chain {
@@ -23,24 +25,58 @@ func layout(c *model.Channel) string {
 	return strings.ReplaceAll(strings.Join(words, " "), ".0.0", "")
 }
 
-func successors(c *model.Channel, from *model.Bundle) (list string) {
+func successors(c *Channel, from *model.Bundle) (list string) {
 	for _, i := range c.Successors(from) {
 		list += ">" + c.Entries[i].Bundle.Version.String()
 	}
 	return strings.ReplaceAll(list, ".0.0", "")
 }
 
-// shortChannel builds a channel whose entries write the version N.0.0 as N.
-func shortChannel(t testing.TB, entries string) (*model.Channel, *model.Catalog) {
-	var list []string
+// shortChannel builds a channel of entries. Each is a major version, then any of
+// "<REPLACED", "~SKIPPED", "?" for one with no bundle, and "@SKIPRANGE" last.
+func shortChannel(t testing.TB, entries string) (*Channel, *Graph) {
+	spec := &build.Spec{Packages: []build.PackageSpec{{Name: "kiln", DefaultChannel: "stable"}}}
+	channel := build.ChannelSpec{Package: "kiln", Name: "stable"}
 	for written := range strings.SplitSeq(entries, ",") {
 		edges, skipRange, _ := strings.Cut(written, "@")
-		list = append(list, strings.Join(strings.Fields(edges), ".0.0 ")+".0.0@"+skipRange)
+		words := strings.Fields(edges)
+		bundle := bundleSpec(words[0] + ".0.0")
+		entry := build.EntrySpec{Name: bundle.Name, SkipRange: skipRange}
+		for _, word := range words[1:] {
+			switch name := "kiln.v" + word[1:] + ".0.0"; word[0] {
+			case '<':
+				entry.Replaces = name
+			case '~':
+				entry.Skips = append(entry.Skips, name)
+			}
+		}
+		if channel.Entries = append(channel.Entries, entry); !slices.Contains(words, "?") {
+			spec.Bundles = append(spec.Bundles, bundle)
+		}
 	}
-	spec := &Spec{}
-	addChannel(spec, "kiln", "stable", list...)
-	c := mustBuild(t, spec)
-	return c.Package("kiln").Channel("stable"), c
+	spec.Channels = append(spec.Channels, channel)
+	g := graphOf(t, spec)
+	return g.Channel("stable"), g
+}
+
+func bundleSpec(version string) build.BundleSpec {
+	return build.BundleSpec{Name: "kiln.v" + version, Package: "kiln", Version: version, Loose: true}
+}
+
+func graphOf(t testing.TB, spec *build.Spec) *Graph {
+	t.Helper()
+	c, err := build.Catalog("main", spec, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return NewGraph(c.Package("kiln"))
+}
+
+func same[T any](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("%s:\n got %+v\nwant %+v", what, got, want)
+	}
 }
 
 func TestChannels(t *testing.T) {
@@ -62,12 +98,12 @@ func TestChannels(t *testing.T) {
 		{"all skipped", "1 ~2, 2 ~1", "2 1>2", "a cycle", ""},
 		{"no bundle on the chain", "1, 2 ~1 ?", "1", "no entry on its chain has a bundle", ""},
 	} {
-		c, catalog := shortChannel(t, tt.entries)
+		c, g := shortChannel(t, tt.entries)
 		same(t, tt.name, layout(c), tt.layout)
 		same(t, tt.name+", again", layout(c), tt.layout)
-		mentions(t, tt.name, c.Broken, tt.broken)
+		same(t, tt.name+", broken because "+c.Broken, strings.Contains(c.Broken, tt.broken) && (c.Broken == "") == (tt.broken == ""), true)
 		var stranded []string
-		for _, f := range catalog.Findings() {
+		for _, f := range g.Findings() {
 			if f.Reason == "Stranded" {
 				stranded = append(stranded, f.Bundle[len("kiln.v"):][:1])
 			}
@@ -81,23 +117,23 @@ func TestSuccessorsOfAStranger(t *testing.T) {
 	for _, tt := range []struct{ name, version, want string }{
 		{"kiln.v1.0.0", "", ">2"}, {"kiln.v9.0.0", "9.0.0", ">4"}, {"other", "3.0.0", ">4"}, {"other", "5.0.0", ""}, {"", "", ""},
 	} {
-		same(t, tt.name+" "+tt.version, successors(c, Bundle(&BundleSpec{Name: tt.name, Version: tt.version}, nil)), tt.want)
+		same(t, tt.name+" "+tt.version, successors(c, build.Bundle(&build.BundleSpec{Name: tt.name, Version: tt.version}, nil)), tt.want)
 	}
 }
 
 func TestNewer(t *testing.T) {
 	c, _ := shortChannel(t, "5, 9, 1 <5 ~9")
 	same(t, "layout", layout(c), "1 5>1 | 9>1")
-	stranger := Bundle(new(bundleSpec("kiln", "3.0.0")), nil)
+	stranger := build.Bundle(new(bundleSpec("3.0.0")), nil)
 	same(t, "newer", []bool{c.Newer(0, c.Entries[1].Bundle), c.Newer(0, c.Entries[2].Bundle), c.Newer(1, c.Entries[0].Bundle), c.Newer(0, stranger), c.Newer(1, stranger)},
 		[]bool{true, true, false, false, true})
 }
 
 func TestLooseBundles(t *testing.T) {
-	c := mustBuild(t, &Spec{Bundles: []BundleSpec{bundleSpec("kiln", "2.0.0"), bundleSpec("kiln", "10.0.0"), bundleSpec("kiln", ""), bundleSpec("kiln", "9.0.0")}})
-	channel := c.Package("kiln").Channel("")
+	c := graphOf(t, &build.Spec{Bundles: []build.BundleSpec{bundleSpec("2.0.0"), bundleSpec("10.0.0"), bundleSpec(""), bundleSpec("9.0.0")}})
+	channel := c.Channel("")
 	same(t, "layout", layout(channel), "10 9>10 2>10>9 >10>9>2")
-	same(t, "a stranger", successors(channel, Bundle(new(bundleSpec("kiln", "3.0.0")), nil)), ">10>9")
+	same(t, "a stranger", successors(channel, build.Bundle(new(bundleSpec("3.0.0")), nil)), ">10>9")
 	same(t, "findings", c.Findings(), nil)
 }
 
@@ -113,14 +149,14 @@ func TestAnyGraph(t *testing.T) {
 			}
 			entries = append(entries, e+rapid.SampledFrom([]string{"", "@>=1.0.0", "@<3.0.0"}).Draw(rt, "range"))
 		}
-		c, _ := shortChannel(t, strings.Join(entries, ","))
+		c, g := shortChannel(t, strings.Join(entries, ","))
 		shuffled, _ := shortChannel(t, strings.Join(rapid.Permutation(entries).Draw(rt, "order"), ","))
 		if len(c.Entries) != n || c.Chain < 1 || layout(c) != layout(shuffled) || c.Broken != shuffled.Broken {
 			rt.Fatalf("%s, but shuffled %s", layout(c), layout(shuffled))
 		}
 		for i, e := range c.Entries {
 			next := c.Successors(e.Bundle)
-			stranded := slices.ContainsFunc(e.Bundle.Catalog.Findings(), func(f model.Finding) bool { return f.Reason == "Stranded" && f.Bundle == e.Bundle.Name })
+			stranded := slices.ContainsFunc(g.Findings(), func(f model.Finding) bool { return f.Reason == "Stranded" && f.Bundle == e.Bundle.Name })
 			backwards := i < c.Chain && slices.ContainsFunc(next, func(j int) bool { return i <= j && j < c.Chain })
 			if backwards || c.Index(e.Bundle.Name) != i || !slices.IsSorted(next) || stranded != (i > 0 && (len(next) == 0 || next[0] >= c.Chain)) {
 				rt.Fatalf("entry %d of %s", i, layout(c))

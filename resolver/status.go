@@ -8,14 +8,22 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/resolver/internal/request"
 	"github.com/tenon-resolver/tenon/resolver/internal/solve"
 )
 
-// failure gives an error its gRPC code, unless it has one.
-func (r *Resolver) failure(err error) error {
+var requestCodes = [...]codes.Code{
+	request.Malformed: codes.InvalidArgument, request.NotFound: codes.NotFound, request.OverLimit: codes.ResourceExhausted,
+}
+
+// toStatus turns the error of any stage into a gRPC status.
+func (r *Resolver) toStatus(err error) error {
+	if refused, ok := errors.AsType[*request.Error](err); ok {
+		return status.Error(requestCodes[refused.Kind], refused.Message)
+	}
 	switch {
-	case status.Code(err) != codes.Unknown:
-		return err
+	case err == nil:
+		return nil
 	case errors.Is(err, context.DeadlineExceeded):
 		return status.Errorf(codes.DeadlineExceeded, "ran out of time before an answer was found; the limit is %s, or the caller's deadline", r.timeout)
 	case errors.Is(err, context.Canceled):

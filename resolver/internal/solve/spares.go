@@ -15,12 +15,12 @@ const (
 	keptLiterals = 1 << 20
 )
 
-// workshop is what one goroutine reuses from problem to problem.
+// scratch is what one goroutine reuses from problem to problem.
 //
 // A new gini allocates 35 KB however small its problem, and most problems have
 // the same few clauses: take a bundle, or take one of two. Demands are only
 // assumptions, so a solver with those very clauses can be asked again.
-type workshop struct {
+type scratch struct {
 	encoder
 	spares [32]spare
 	oldest int
@@ -32,18 +32,18 @@ type spare struct {
 	lits []z.Lit
 }
 
-var workshops = sync.Pool{New: func() any { return new(workshop) }}
+var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
 
-func openWorkshop() *workshop { return workshops.Get().(*workshop) }
+func borrowScratch() *scratch { return scratchPool.Get().(*scratch) }
 
-func (w *workshop) close() {
+func (w *scratch) close() {
 	if cap(w.lits) <= keptLiterals {
-		workshops.Put(w)
+		scratchPool.Put(w)
 	}
 }
 
 // find returns the place for a solver with the clauses last encoded, or nil.
-func (w *workshop) find() *spare {
+func (w *scratch) find() *spare {
 	for i := range w.spares {
 		if s := &w.spares[i]; s.vars == w.vars && slices.Equal(s.lits, w.lits) {
 			return s
@@ -53,7 +53,7 @@ func (w *workshop) find() *spare {
 }
 
 // take returns a solver with the clauses last encoded.
-func (w *workshop) take() *gini.Gini {
+func (w *scratch) take() *gini.Gini {
 	s := w.find()
 	if s == nil || s.gini == nil {
 		return w.load()
@@ -64,7 +64,7 @@ func (w *workshop) take() *gini.Gini {
 }
 
 // giveBack keeps the solver last taken, which must have met no conflict.
-func (w *workshop) giveBack(g *gini.Gini) {
+func (w *scratch) giveBack(g *gini.Gini) {
 	if len(w.lits) > spareUpTo || w.vars > spareUpTo {
 		return
 	}

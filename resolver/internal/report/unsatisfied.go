@@ -1,14 +1,13 @@
-package plan
+package report
 
 import (
-	"strconv"
 	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
-	"github.com/tenon-resolver/tenon/resolver/internal/rules"
+	"github.com/tenon-resolver/tenon/resolver/internal/state"
 )
 
 // resourceType is the constraint type under which a resource is reported.
@@ -37,31 +36,31 @@ func Unsatisfied(b *model.Bundle, c *model.Constraint, intent tenonv1.Intent, la
 }
 
 // Lack says how a state fails a constraint of b, or returns "" if it does not.
-func Lack(state *rules.State, b *model.Bundle, c *model.Constraint) string {
+func Lack(s *state.State, b *model.Bundle, c *model.Constraint) string {
 	switch c.Kind {
 	case model.Excludes:
-		for _, other := range state.Matching(c.Target) {
-			if other.Bundle.Package != b.Package {
-				return ", but the cluster will have " + other.Bundle.Label()
+		for _, other := range s.Matching(c.Target) {
+			if other.Package != b.Package {
+				return ", but the cluster will have " + other.Label()
 			}
 		}
 	case model.Fits:
-		if misfit := state.Misfit(c); misfit != "" {
+		if misfit := s.Misfit(c); misfit != "" {
 			return ", but " + misfit
 		}
 	case model.Unknown:
 		return ", which is never met"
 	case model.Requires:
-		if state.Wants(b, c.Target) && len(state.Matching(c.Target)) == 0 {
-			return absence(state, c.Target)
+		if s.NeedsProvider(b, c.Target) && len(s.Matching(c.Target)) == 0 {
+			return absence(s, c.Target)
 		}
 	}
 	return ""
 }
 
-func absence(state *rules.State, t *model.Target) string {
-	if there := state.Find(t.Package); there != nil {
-		return ", but " + there.Bundle.Label() + " is installed"
+func absence(s *state.State, t *model.Target) string {
+	if installed := s.Find(t.Package); installed != nil {
+		return ", but " + installed.Label() + " is installed"
 	}
 	if t.Package != "" {
 		return ", which is not installed"
@@ -95,18 +94,4 @@ func UnsatisfiedResource(b *model.Bundle, r *model.Resource) *tenonv1.Unsatisfie
 		Constraint: &tenonv1.Constraint{Type: resourceType, Value: structpb.NewStructValue(&structpb.Struct{Fields: fields})},
 		Message:    b.Label() + " " + Ships(r) + ".",
 	}
-}
-
-// Ships continues the name of a bundle whose resource r cannot be applied.
-func Ships(r *model.Resource) string {
-	_, _, kind := r.API.Split()
-	return "ships the " + kind + " " + strconv.Quote(r.Name) + ", and the cluster does not serve " + string(r.API)
-}
-
-// Fault continues the name of the bundle that a veto is for.
-func Fault(veto *rules.Veto) string {
-	if len(veto.Resources) > 0 {
-		return Ships(veto.Resources[0])
-	}
-	return "has an invalid configuration: " + strings.TrimSuffix(veto.Problems[0], ".")
 }

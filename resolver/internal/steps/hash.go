@@ -1,4 +1,4 @@
-package plan
+package steps
 
 import (
 	"crypto/sha256"
@@ -26,8 +26,8 @@ func stepID(s *tenonv1.Step) string {
 	return string(hex.AppendEncode(buffer[:0], sum[:16]))
 }
 
-// Hash returns the plan hash of steps, whatever their order.
-func Hash(steps []*tenonv1.Step) string {
+// PlanHash returns the plan hash of steps, whatever their order.
+func PlanHash(steps []*tenonv1.Step) string {
 	if len(steps) > 1 {
 		steps = slices.Clone(steps)
 		slices.SortFunc(steps, func(a, b *tenonv1.Step) int { return strings.Compare(a.Id, b.Id) })

@@ -6,23 +6,23 @@ import (
 	"github.com/go-air/gini/z"
 )
 
-// hopeful accepts whatever propagation does not refute, each in a Test scope of
+// propagator accepts whatever propagation does not refute, each in a Test scope of
 // its own. On a conflict gini learns a clause, and the walk goes back to the
 // last scope that still holds. So a walk that ends has refused only what cannot
 // hold, at a cost near that of one call of the solver.
-type hopeful struct {
+type propagator struct {
 	*engine
 	scopes    []mark // where the walk stood before each open scope but the first
 	open      bool   // the first scope, which assumes alwaysVar
 	conflicts int    // how many more to bear before the problem counts as hard
-	troubled  bool   // there was a conflict
+	conflicted  bool   // there was a conflict
 	tests     int
 }
 
 // contextEvery is how many tests pass between looks at the context.
 const contextEvery = 256
 
-func (h *hopeful) try(ctx context.Context, w *walk, m z.Lit) (verdict, error) {
+func (h *propagator) try(ctx context.Context, w *walk, m z.Lit) (verdict, error) {
 	if !h.open {
 		h.open = true
 		if !h.test(alwaysVar.Pos()) {
@@ -56,15 +56,15 @@ func (h *hopeful) try(ctx context.Context, w *walk, m z.Lit) (verdict, error) {
 	return refused, errDeadEnd
 }
 
-func (h *hopeful) test(m z.Lit) bool {
+func (h *propagator) test(m z.Lit) bool {
 	h.gini.Assume(m)
 	result, _ := h.gini.Test(nil)
-	h.troubled = h.troubled || result == unsat
+	h.conflicted = h.conflicted || result == unsat
 	return result != unsat
 }
 
 // settle leaves the scopes of a finished walk, but for the first.
-func (h *hopeful) settle() {
+func (h *propagator) settle() {
 	for range h.scopes {
 		h.gini.Untest()
 	}
@@ -72,7 +72,7 @@ func (h *hopeful) settle() {
 }
 
 // close leaves every scope, as gini must before it solves.
-func (h *hopeful) close() {
+func (h *propagator) close() {
 	h.settle()
 	if h.open {
 		h.gini.Untest()
@@ -80,14 +80,14 @@ func (h *hopeful) close() {
 	}
 }
 
-// careful accepts only what a full search shows to leave the rest satisfiable.
-type careful struct {
+// searcher accepts only what a full search shows to leave the rest satisfiable.
+type searcher struct {
 	*engine
 	assumed []z.Lit
 	model   []bool // by gini's variable: a solution that has all of assumed
 }
 
-func (c *careful) try(ctx context.Context, _ *walk, m z.Lit) (verdict, error) {
+func (c *searcher) try(ctx context.Context, _ *walk, m z.Lit) (verdict, error) {
 	assumed := append(c.assumed, m)
 	if !c.model[m.Var()] {
 		if ok, err := c.search(ctx, assumed); !ok {
@@ -98,7 +98,7 @@ func (c *careful) try(ctx context.Context, _ *walk, m z.Lit) (verdict, error) {
 	return accepted, nil
 }
 
-func (c *careful) search(ctx context.Context, assumed []z.Lit) (bool, error) {
+func (c *searcher) search(ctx context.Context, assumed []z.Lit) (bool, error) {
 	ok, err := c.satisfiable(ctx, assumed)
 	if ok {
 		c.model = c.model[:0]

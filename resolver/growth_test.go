@@ -1,0 +1,73 @@
+package resolver_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/tenon-resolver/tenon/internal/progress"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver"
+)
+
+// misconfigured returns n installs around one library. Either each one's own
+// schema refuses its configuration, or the library's does.
+func misconfigured(t testing.TB, n int, whose string) (*resolver.Resolver, *tenonv1.ResolveRequest) {
+	strict := map[string]string{whose: ` ; tenon.config {"schema": {"required": ["key"]}}`}
+	lines, req := "lib 1.0.0 2.0.0"+strict["library"]+"\n", installing()
+	for i := range n {
+		lines += fmt.Sprintf("app%d 1.0.0 2.0.0 ; required lib%s\n", i, strict["own"])
+		req.Installs = append(req.Installs, &tenonv1.Install{Package: fmt.Sprint("app", i)})
+	}
+	return over(t, sketch(t, "main", lines)), req
+}
+
+func TestFailedChecksAreFoundTogether(t *testing.T) {
+	const n = 200
+	for _, whose := range []string{"own", "library"} {
+		r, req := misconfigured(t, n, whose)
+		var size progress.Size
+		resp, err := r.Resolve(progress.WithSize(t.Context(), &size), req)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, p := range resp.Packages {
+			if p.Reason != tenonv1.ReasonInvalidConfig {
+				t.Fatalf("%s: %s has the reason %q", whose, p.Package, p.Reason)
+			}
+		}
+		// One problem has about 2n variables.
+		if len(resp.Packages) != n || size.Variables > 10*n {
+			t.Errorf("%s: %d packages, from problems of %d variables in all", whose, len(resp.Packages), size.Variables)
+		}
+	}
+}
+
+func TestWaitsGrowWithSteps(t *testing.T) {
+	const n = 80
+	for name, needs := range map[string]func(i int) string{
+		"one library":                 func(i int) string { return strings.Repeat(" ; required p0", min(i, 1)) },
+		"many through one that stays": func(i int) string { return strings.Repeat(" ; required hub", i%2) },
+	} {
+		lines, hub, req := "", "hub 1.0.0", installing()
+		req.Cluster = &tenonv1.Cluster{Installed: []*tenonv1.InstalledPackage{{Package: "hub"}}}
+		for i := range n {
+			pkg := fmt.Sprint("p", i)
+			lines += pkg + " 1.0.0 2.0.0 3.0.0 4.0.0" + needs(i) + "\n"
+			hub += strings.Repeat(" ; required "+pkg, 1-i%2)
+			req.Installs = append(req.Installs, &tenonv1.Install{Package: pkg})
+			req.Cluster.Installed = append(req.Cluster.Installed, &tenonv1.InstalledPackage{Package: pkg, Version: "1.0.0"})
+		}
+		resp, err := over(t, sketch(t, "main", lines+hub)).Resolve(t.Context(), req)
+		if err != nil {
+			t.Fatal(err)
+		}
+		waits := 0
+		for _, s := range resp.Steps {
+			waits += len(s.After)
+		}
+		if len(resp.Steps) != 3*n || waits > 3*len(resp.Steps) {
+			t.Errorf("%s: %d steps have %d waits", name, len(resp.Steps), waits)
+		}
+	}
+}

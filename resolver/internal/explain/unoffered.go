@@ -1,0 +1,144 @@
+package explain
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/text"
+	"github.com/tenon-resolver/tenon/resolver/internal/report"
+	"github.com/tenon-resolver/tenon/resolver/internal/rules"
+	"github.com/tenon-resolver/tenon/resolver/internal/solve"
+)
+
+// unoffered is a package that has a match for a need, but no candidate in it.
+type unoffered struct {
+	name    string
+	bundles []*model.Bundle // those that match, best first
+	slot    *rules.Slot     // set if it is requested, installed or removed
+}
+
+// findUnoffered returns the packages that a catalog has for t, and options has not.
+func (in *inquiry) findUnoffered(ctx context.Context, t *model.Target, of *rules.Slot, options []solve.Var) []unoffered {
+	offered := map[string]bool{of.Package: true}
+	for _, v := range options {
+		offered[in.slotOf(v).Package] = true
+	}
+	var found []unoffered
+	places := make(map[string]int)
+	for _, catalog := range in.hop.State.Catalogs {
+		bundles, _ := catalog.Matching(ctx, t) // one that costs too much matches nothing
+		for _, b := range bundles {
+			if offered[b.Package] {
+				continue
+			}
+			i, ok := places[b.Package]
+			if !ok {
+				i, places[b.Package] = len(found), len(found)
+				found = append(found, unoffered{name: b.Package})
+				if s := in.hop.Slot(b.Package); s != nil && !s.Open() {
+					found[i].slot = s
+				}
+			}
+			found[i].bundles = append(found[i].bundles, b)
+		}
+	}
+	return found
+}
+
+// obstacle says, as a clause, why none of an unoffered package's matches is on offer.
+func (in *inquiry) obstacle(w unoffered) string {
+	s := w.slot
+	switch {
+	case s == nil && !in.hop.Request.Policy.Adds():
+		return w.name + " is neither installed nor requested, and this mode adds nothing unasked"
+	case s == nil:
+		return "the channels of " + w.name + " skip " + report.Versions(w.bundles) + ", which must be asked for by name"
+	case s.Remove:
+		return "the request removes " + w.name
+	case s.Choices.Miss != "":
+		return w.name + " is blocked (" + s.Choices.Miss + ")"
+	case s.Installed == nil:
+		return "you asked for " + askedFor(s)
+	}
+	current, today := s.Installed.Bundle, in.plan.Today().Find(w.name)
+	isToday := func(b *model.Bundle) bool { return today.Is(b) && b.Catalog.Name() == today.CatalogName() }
+	anyNewer := func(than *model.Bundle) bool {
+		return slices.ContainsFunc(w.bundles, func(b *model.Bundle) bool { return b.Version.Compare(than.Version) > 0 })
+	}
+	switch {
+	case today != nil && !anyNewer(today.Bundle) && !slices.ContainsFunc(w.bundles, isToday):
+		return today.Label() + " is installed, and nothing is ever downgraded"
+	case !anyNewer(current) && !today.Is(current):
+		return "this plan takes " + w.name + " to " + report.Version(current)
+	case s.Install == nil && today.Is(current):
+		return current.Label() + " is installed and you did not ask to upgrade it"
+	case s.Install == nil:
+		return "this plan brings " + current.Label() + ", and no single upgrade leads from that to a match"
+	case len(s.Choices.Offers) > 0 && in.hop.Picked(s) != s.Current:
+		return w.name + " is at " + report.Version(current) + ", more than one hop away"
+	default:
+		return w.name + " gets no further than " + report.Version(current)
+	}
+}
+
+// askedFor names what an install asks for.
+func askedFor(s *rules.Slot) string {
+	switch i := s.Install; {
+	case i.Bundle != "":
+		return i.Bundle
+	case i.Range != "":
+		return i.Package + " " + i.Range
+	case s.Choices.Channel.Name == "":
+		return i.Package + " from catalog " + s.Choices.Graph.Package.Catalog.Name()
+	default:
+		return i.Package + " from channel " + s.Choices.Channel.Name
+	}
+}
+
+// nowhere continues "... needs t" where no catalog has a match.
+func (in *inquiry) nowhere(t *model.Target) string {
+	catalogs := in.hop.State.Catalogs
+	switch current := in.hop.State.Find(t.Package); {
+	case t.Package == "" && t.API != "" && in.hop.State.Cluster.Unbacked(t.API):
+		return ", which no package provides: the cluster has only a leftover CRD"
+	case t.Package == "" && t.API != "":
+		return ", which no package provides"
+	case t.Package == "":
+		return ", and no catalog has one"
+	case current != nil:
+		return ", but " + current.Label() + " is installed and no catalog has a match"
+	case catalogs.Package(t.Package) == nil:
+		return ", which is in no catalog"
+	}
+	var all []*model.Bundle
+	for _, catalog := range catalogs {
+		if p := catalog.Package(t.Package); p != nil {
+			all = append(all, p.Bundles...)
+		}
+	}
+	return ", but there is only " + report.Bundles(all)
+}
+
+// lack continues "... needs f.Target" for a need that cannot be met.
+func (in *inquiry) lack(ctx context.Context, f *rules.Fact) string {
+	var options []solve.Var
+	var names []string
+	for _, v := range f.Others {
+		if s := in.slotOf(v); s != f.Slot {
+			if options = append(options, v); !slices.Contains(names, s.Package) {
+				names = append(names, s.Package)
+			}
+		}
+	}
+	if len(options) > 0 {
+		if len(names) == 1 {
+			return ", but " + in.name(options) + " does not fit"
+		}
+		return ", but none of " + text.List(names, "and", mostNamed) + " fits"
+	}
+	if held := in.findUnoffered(ctx, f.Target, f.Slot, nil); len(held) > 0 {
+		return ", but " + in.obstacle(held[0])
+	}
+	return in.nowhere(f.Target)
+}

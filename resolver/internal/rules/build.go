@@ -1,0 +1,109 @@
+package rules
+
+import (
+	"context"
+
+	"github.com/tenon-resolver/tenon/internal/model"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/solve"
+)
+
+const (
+	required    = tenonv1.Intent_INTENT_REQUIRED
+	recommended = tenonv1.Intent_INTENT_RECOMMENDED
+)
+
+// builder is a problem while it is stated.
+type builder struct {
+	*Problem
+	history History
+	barred  Barred
+
+	added   map[*model.Bundle]solve.Var // the candidates of open slots
+	options map[optionsKey]solve.List
+	shared  map[factKey]solve.Fact
+	apis    apiIndex
+	repairs []solve.Fact // what installed bundles lack today
+}
+
+// factKey identifies a fact that several bundles of a package can share.
+type factKey struct {
+	slot           *Slot
+	constraint     *model.Constraint
+	reason, detail string
+}
+
+// Build states the next hop.
+func Build(ctx context.Context, in Input) (*Problem, error) {
+	size := len(in.Request.Installs) + len(in.Request.Removes) + len(in.State.Installed)
+	b := builder{
+		Problem: &Problem{Request: in.Request, State: in.State, slots: make(map[string]*Slot, size)},
+		history: in.History, barred: in.Barred,
+	}
+	b.addSlots()
+	b.addRoots()
+	// Expanding a candidate may add more.
+	for v := solve.Var(1); int(v) < len(b.Candidates); v++ {
+		if v%1024 == 0 && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if err := b.expand(ctx, v); err != nil {
+			return nil, err
+		}
+	}
+	b.admitRepairs()
+	for _, s := range b.Slots {
+		if len(s.Vars) > 1 {
+			b.Clauses.AtMost(solve.Always, 1, b.Clauses.NewList(s.Vars...))
+		}
+	}
+	b.forbidExcluded()
+	if len(b.Slots) > 1 {
+		b.separateConflicts()
+		b.separateProviders()
+	}
+	return b.Problem, ctx.Err()
+}
+
+// slot returns the slot of a package, made if need be.
+func (b *builder) slot(name string) *Slot {
+	s := b.slots[name]
+	if s == nil {
+		s = &Slot{Package: name}
+		b.Slots, b.slots[name] = append(b.Slots, s), s
+	}
+	return s
+}
+
+func (b *builder) addCandidate(s *Slot, offer Offer) solve.Var {
+	v := b.Clauses.NewVar()
+	b.Candidates = append(b.Candidates, Candidate{Offer: offer, Slot: s})
+	s.Vars = append(s.Vars, v)
+	return v
+}
+
+// addFact gives f a number. It binds nothing until a clause has that number.
+func (b *builder) addFact(f Fact) solve.Fact {
+	b.Facts = append(b.Facts, f)
+	return b.Clauses.NewFact()
+}
+
+// share adds v to the fact that other bundles of its package have made for the
+// same cause, or else makes that fact from f.
+func (b *builder) share(v solve.Var, f Fact) solve.Fact {
+	f.Slot = b.Candidates[v].Slot
+	key := factKey{f.Slot, f.Constraint, f.Reason, f.Detail}
+	id, ok := b.shared[key]
+	if !ok {
+		if b.shared == nil {
+			b.shared = make(map[factKey]solve.Fact)
+		}
+		id = b.addFact(f)
+		b.shared[key] = id
+	}
+	// A bundle may state one constraint twice.
+	if vars := b.Facts[id].Vars; len(vars) == 0 || vars[len(vars)-1] != v {
+		b.Facts[id].Vars = append(vars, v)
+	}
+	return id
+}

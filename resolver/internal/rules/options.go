@@ -1,0 +1,99 @@
+package rules
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/resolver/internal/solve"
+)
+
+// optionsKey identifies a list of options: their order depends on the dependent's catalog.
+type optionsKey struct {
+	target *model.Target
+	home   *model.Catalog
+}
+
+// optionsFor returns the candidates that match t, best first. Those of requested
+// and installed packages lead, in no order that matters: the walk settles them
+// all before any dependency.
+func (b *builder) optionsFor(ctx context.Context, t *model.Target, home *model.Catalog) (solve.List, error) {
+	key := optionsKey{t, home}
+	if list, ok := b.options[key]; ok {
+		return list, nil
+	}
+	vars := b.matching(t, func(s *Slot) bool { return !s.Open() })
+	if policy, named := b.Request.Policy, b.Slot(t.Package); policy.Adds() && (named == nil || named.Open()) {
+		settled := len(vars)
+		for _, catalog := range b.State.Catalogs.StartingWith(home) {
+			bundles, err := catalog.Matching(ctx, t)
+			if err != nil && !errors.Is(err, model.ErrTooCostly) {
+				return 0, err
+			}
+			vars = b.appendAdditions(vars, bundles)
+		}
+		if policy.Prefers() {
+			slices.SortStableFunc(vars[settled:], func(x, y solve.Var) int {
+				return policy.ComparePreference(b.Candidates[x].Slot.Package, b.Candidates[y].Slot.Package)
+			})
+		}
+	}
+	if b.options == nil {
+		b.options = make(map[optionsKey]solve.List)
+	}
+	b.options[key] = b.Clauses.NewList(vars...)
+	return b.options[key], ctx.Err()
+}
+
+// appendAdditions appends the candidates of those bundles that may be added as a dependency.
+func (b *builder) appendAdditions(vars []solve.Var, bundles []*model.Bundle) []solve.Var {
+	if b.added == nil {
+		b.added = make(map[*model.Bundle]solve.Var, len(bundles))
+	}
+	vars = slices.Grow(vars, len(bundles))
+	var s *Slot
+	for _, bundle := range bundles {
+		if bundle.Channel == nil {
+			break
+		}
+		if s == nil || s.Package != bundle.Package {
+			s = b.slot(bundle.Package)
+		}
+		if !s.Open() {
+			continue
+		}
+		v, ok := b.added[bundle]
+		if !ok {
+			v = b.addCandidate(s, Offer{bundle, bundle.Channel})
+			b.added[bundle] = v
+		}
+		vars = append(vars, v)
+	}
+	return vars
+}
+
+// matching returns the candidates that match t, in those slots that pass a test.
+func (b *builder) matching(t *model.Target, test func(*Slot) bool) []solve.Var {
+	among := b.Slots
+	if t.Package != "" {
+		among = nil
+		if s := b.Slot(t.Package); s != nil {
+			among = []*Slot{s}
+		}
+	} else if t.API != "" && t.API.Exact() {
+		among = b.slotsProviding(t.API)
+	}
+	var vars []solve.Var
+	for _, s := range among {
+		if !test(s) {
+			continue
+		}
+		for _, v := range s.Vars {
+			if t.Matches(b.Candidates[v].Bundle) {
+				vars = append(vars, v)
+			}
+		}
+	}
+	return vars
+}

@@ -1,0 +1,93 @@
+// Package state is a cluster at one moment: what is installed, the cluster's
+// facts, and the catalogs that it installs from.
+package state
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tenon-resolver/tenon/internal/model"
+)
+
+// State is a cluster as a caller would report it. It knows nothing of how it was
+// reached, and never changes. It belongs to one goroutine.
+type State struct {
+	Catalogs  Catalogs
+	Cluster   *model.Cluster
+	Installed []*Installed // by package
+
+	whole     *State                     // the state that this is a part of, or nil
+	providers map[model.API][]*Installed // made on first use
+}
+
+// New returns a state. It takes installed over.
+func New(catalogs Catalogs, cluster *model.Cluster, installed []*Installed) *State {
+	slices.SortFunc(installed, func(a, b *Installed) int { return strings.Compare(a.Package, b.Package) })
+	return &State{Catalogs: catalogs, Cluster: cluster, Installed: installed}
+}
+
+// Part returns the state that has only some of s's packages. The APIs of the
+// others still do not count as the platform's.
+func (s *State) Part(installed []*Installed) *State {
+	part := New(s.Catalogs, s.Cluster, installed)
+	part.whole = s
+	return part
+}
+
+// After returns the state that changes lead to. The cluster goes on serving an
+// API that loses its provider, with nothing behind it.
+func (s *State) After(changes []Change) *State {
+	if len(changes) == 0 {
+		return s
+	}
+	installed := append(make([]*Installed, 0, len(s.Installed)+len(changes)), s.Installed...)
+	for _, c := range changes {
+		if c.From == nil {
+			installed = append(installed, c.To)
+		} else {
+			installed[s.Index(c.From.Package)] = c.To
+		}
+	}
+	next := New(s.Catalogs, s.Cluster, slices.DeleteFunc(installed, func(i *Installed) bool { return i == nil }))
+	next.whole = s.whole
+	if !s.Cluster.KnowsAPIs() {
+		return next
+	}
+
+	var provided, abandoned []model.API
+	for _, c := range changes {
+		if c.To != nil {
+			provided = append(provided, c.To.Provides...)
+		}
+		if c.From == nil {
+			continue
+		}
+		for _, api := range c.From.Provides {
+			if (c.To == nil || !c.To.HasAPI(api)) && len(next.Providing(api)) == 0 {
+				abandoned = append(abandoned, api)
+			}
+		}
+	}
+	next.Cluster = s.Cluster.After(provided, abandoned)
+	return next
+}
+
+// Index returns the place of a package in Installed, or -1.
+func (s *State) Index(name string) int {
+	i, found := slices.BinarySearchFunc(s.Installed, name, func(i *Installed, name string) int { return strings.Compare(i.Package, name) })
+	if !found {
+		return -1
+	}
+	return i
+}
+
+// Find returns an installed package, or nil.
+func (s *State) Find(name string) *Installed {
+	if i := s.Index(name); i >= 0 {
+		return s.Installed[i]
+	}
+	return nil
+}
+
+// Has reports whether b is installed.
+func (s *State) Has(b *model.Bundle) bool { return s.Find(b.Package).Is(b) }
