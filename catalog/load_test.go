@@ -77,7 +77,7 @@ func TestLargeFileMeansWhatSmallOnesDo(t *testing.T) {
 		t.Fatal(err)
 	}
 	var lines strings.Builder
-	for _, doc := range docs.Items() {
+	for doc := range docs.Items() {
 		fmt.Fprintf(&lines, "%s\n", doc.JSON())
 	}
 	want := load(t, small).Digest()

@@ -9,8 +9,11 @@ import (
 	"os"
 	"path/filepath"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
 	"github.com/tenon-resolver/tenon/internal/decode"
+	"github.com/tenon-resolver/tenon/internal/panics"
 )
 
 // maxPipe bounds a catalog that comes through a pipe, which stays in memory.
@@ -28,12 +31,12 @@ type Source interface {
 // NewSource returns the source for a file, a folder or a pipe. It is safe for
 // concurrent use. A pipe is read once.
 func NewSource(name, path string) Source {
-	return &fileSource{name: name, path: path, turn: make(chan struct{}, 1)}
+	return &fileSource{name: name, path: path, turn: semaphore.NewWeighted(1)}
 }
 
 type fileSource struct {
 	name, path string
-	turn       chan struct{} // a lock that a context can stop waiting for
+	turn       *semaphore.Weighted // a lock that a context can stop waiting for
 
 	last     *Catalog
 	snapshot *tree.Snapshot // of last
@@ -44,12 +47,10 @@ type fileSource struct {
 func (s *fileSource) Name() string { return s.name }
 
 func (s *fileSource) Load(ctx context.Context) (*Catalog, error) {
-	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-	case <-ctx.Done():
-		return nil, fmt.Errorf("catalog %s: %w", s.name, ctx.Err())
+	if err := s.turn.Acquire(ctx, 1); err != nil {
+		return nil, fmt.Errorf("catalog %s: %w", s.name, err)
 	}
+	defer s.turn.Release(1)
 	if s.last != nil {
 		// What keeps the files from being compared will fail the load too.
 		if current, _ := s.snapshot.Current(ctx); current {
@@ -83,37 +84,24 @@ func (s *fileSource) root(ctx context.Context) (tree.Root, error) {
 		case info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) == 0:
 			return tree.Root{}, errors.New("it is not a file, a folder or a pipe")
 		}
-		s.pipe = readPipe(path)
+		s.pipe = panics.Background(func() ([]byte, error) { return readPipe(path) })
 	}
 	data, err := s.pipe(ctx)
 	return tree.Memory(filepath.Base(s.path), data), err
 }
 
-// readPipe starts to read a pipe, and returns a function that waits for its
-// content. Opening a pipe waits for a writer, and nothing can interrupt that.
-func readPipe(path string) func(context.Context) ([]byte, error) {
-	var data []byte
-	var err error
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		var pipe *os.File
-		if pipe, err = os.Open(path); err != nil {
-			return
-		}
-		defer pipe.Close()
-		if data, err = io.ReadAll(io.LimitReader(pipe, maxPipe+1)); len(data) > maxPipe {
-			data, err = nil, fmt.Errorf("what comes through the pipe is %w of %d MiB: save it as a file", decode.ErrLimit, maxPipe>>20)
-		}
-	}()
-	return func(ctx context.Context) ([]byte, error) {
-		select {
-		case <-done:
-			return data, err
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
+// readPipe waits for a writer, and nothing can interrupt that.
+func readPipe(path string) ([]byte, error) {
+	pipe, err := os.Open(path)
+	if err != nil {
+		return nil, err
 	}
+	defer pipe.Close()
+	data, err := io.ReadAll(io.LimitReader(pipe, maxPipe+1))
+	if len(data) > maxPipe {
+		return nil, fmt.Errorf("what comes through the pipe is %w of %d MiB: save it as a file", decode.ErrLimit, maxPipe>>20)
+	}
+	return data, err
 }
 
 // locate names the catalog in err, and its file by a path that the user can open.

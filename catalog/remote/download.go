@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"context"
 	"crypto/tls"
 	"sync/atomic"
 
@@ -24,11 +23,15 @@ type download struct {
 	retryAfter atomic.Int64
 }
 
-func newDownload(ctx context.Context, s *source) *download {
-	return &download{name: s.name, maxBytes: s.opts.MaxBytes, progress: progress.From(ctx)}
+// meter reports what is written to it as a download's progress, in KiB, which fit
+// an int on every platform.
+type meter struct {
+	*download
+	done, total int64
 }
 
-// reportBytes reports progress in KiB, which fit an int on every platform.
-func (d *download) reportBytes(done, total int64) {
-	d.progress("downloading catalog "+d.name+" (KiB)", int(done>>10), int(max(total, 0)>>10))
+func (m *meter) Write(p []byte) (int, error) {
+	m.done += int64(len(p))
+	m.progress("downloading catalog "+m.name+" (KiB)", int(m.done>>10), int(max(m.total, 0)>>10))
+	return len(p), nil
 }

@@ -125,14 +125,14 @@ func unpack(ctx context.Context, d *download, img v1.Image) error {
 	if err != nil {
 		return err
 	}
-	meter := &reporter{download: d}
+	downloaded := &meter{download: d}
 	for _, layer := range manifest.Layers {
-		meter.total += layer.Size
+		downloaded.total += layer.Size
 	}
 	for n, descriptor := range manifest.Layers {
 		layer, err := img.LayerByDigest(descriptor.Digest)
 		if err == nil {
-			err = applyLayer(ctx, stack, reportedLayer{layer, meter})
+			err = applyLayer(ctx, stack, reportedLayer{layer, downloaded})
 		}
 		if err != nil {
 			return fmt.Errorf("layer %d of %d: %w", n+1, len(manifest.Layers), err)
@@ -175,16 +175,15 @@ func applyLayer(ctx context.Context, stack *layers.Stack, compressed partial.Com
 // reportedLayer reports progress in compressed bytes, whose total is known.
 type reportedLayer struct {
 	partial.CompressedLayer
-	meter *reporter
+	meter *meter
 }
 
 func (l reportedLayer) Compressed() (io.ReadCloser, error) {
 	blob, err := l.CompressedLayer.Compressed()
-	l.meter.Reader = blob
 	return struct {
 		io.Reader
 		io.Closer
-	}{l.meter, blob}, err
+	}{io.TeeReader(blob, l.meter), blob}, err
 }
 
 // imageError reduces an error of the image library to its cause. On this machine

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -34,29 +35,17 @@ func newPuller(ctx context.Context, transport *transport, repo name.Repository) 
 
 // dockerCredentials gives up when ctx ends, which a credential helper does not.
 func dockerCredentials(ctx context.Context, repo name.Repository) (*authn.AuthConfig, error) {
-	var (
-		auth *authn.AuthConfig
-		err  error
-		done = make(chan struct{})
-	)
-	go func() {
-		defer close(done)
-		err = panics.AsError(func() error {
-			found, err := authn.DefaultKeychain.Resolve(repo)
-			if err == nil {
-				auth, err = found.Authorization()
-			}
-			return err
-		})()
-	}()
-	select {
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case <-done:
-	}
+	wait := panics.Background(func() (*authn.AuthConfig, error) {
+		found, err := authn.DefaultKeychain.Resolve(repo)
+		if err != nil {
+			return nil, err
+		}
+		return found.Authorization()
+	})
+	auth, err := wait(ctx)
 	if err != nil {
 		// The cause may quote the file, or what a helper printed.
-		return nil, errors.New("cannot read Docker's credentials: check config.json, and that any credential helper it names runs")
+		return nil, cmp.Or(ctx.Err(), errors.New("cannot read Docker's credentials: check config.json, and that any credential helper it names runs"))
 	}
 	return auth, nil
 }

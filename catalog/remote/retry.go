@@ -10,6 +10,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/tenon-resolver/tenon/catalog/remote/internal/spool"
+	"github.com/tenon-resolver/tenon/internal/progress"
 )
 
 // retryPolicy is how often a source tries, and how long it waits.
@@ -45,7 +46,7 @@ func (s *source) download(parent context.Context, have revision) (*spool.Folder,
 	)
 	// Retry's own error is not used: it may be only a wait, or the context's.
 	_, _ = backoff.Retry(ctx, func() (struct{}, error) {
-		d, tries = newDownload(ctx, s), tries+1
+		d, tries = &download{name: s.name, maxBytes: s.opts.MaxBytes, progress: progress.From(ctx)}, tries+1
 		latest, err = s.attempt(ctx, d, have)
 		return struct{}{}, s.retries.classify(err, time.Duration(d.retryAfter.Load()))
 	}, backoff.WithBackOff(waits), backoff.WithMaxTries(s.retries.attempts), backoff.WithMaxElapsedTime(s.opts.Timeout))

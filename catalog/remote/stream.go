@@ -98,7 +98,7 @@ func (s stream) save(d *download, resp *http.Response) error {
 	default:
 		return fmt.Errorf("the server used the encoding %q, which was not asked for", encoding)
 	}
-	content, err := gunzip(&reporter{Reader: resp.Body, download: d, total: resp.ContentLength})
+	content, err := gunzip(io.TeeReader(resp.Body, &meter{download: d, total: resp.ContentLength}))
 	if err == nil {
 		err = d.folder.Write(s.fileName(), spool.NewQuota(d.maxBytes).Reader(content))
 	}
@@ -127,18 +127,4 @@ func gunzip(r io.Reader) (io.Reader, error) {
 		return gzip.NewReader(buffered)
 	}
 	return buffered, nil
-}
-
-// reporter reports how much has been read.
-type reporter struct {
-	io.Reader
-	download    *download
-	done, total int64
-}
-
-func (r *reporter) Read(p []byte) (int, error) {
-	n, err := r.Reader.Read(p)
-	r.done += int64(n)
-	r.download.reportBytes(r.done, r.total)
-	return n, err
 }

@@ -51,21 +51,11 @@ func (s Served) add(gv schema.GroupVersion, name, kind string, namespaced bool) 
 // DiscoveryError means that a cluster has API groups that it cannot describe,
 // usually because the service behind an APIService is down.
 type DiscoveryError struct {
-	Failures []GroupFailure // by group and version
-}
-
-// GroupFailure is why one version of a group could not be discovered.
-type GroupFailure struct {
-	GroupVersion schema.GroupVersion
-	Err          error
+	Failures []string // each names a group version, and the cause
 }
 
 func (e *DiscoveryError) Error() string {
-	var failures []string
-	for _, f := range e.Failures {
-		failures = append(failures, fmt.Sprintf("%s (%s)", f.GroupVersion, text.Clip(f.Err.Error(), 200)))
-	}
-	return "discovery failed for " + strings.Join(failures, ", ") +
+	return "discovery failed for " + strings.Join(e.Failures, ", ") +
 		"; a plan would take those APIs for absent, so repair or delete the APIService, or ignore the group"
 }
 
@@ -141,10 +131,10 @@ func (c *Client) discoverEach(ctx context.Context, versions []schema.GroupVersio
 	}
 	_ = requests.Wait()
 
-	var failures []GroupFailure
+	var failures []string
 	for i, gv := range versions {
 		if errs[i] != nil && !c.ignores(gv.Group) {
-			failures = append(failures, GroupFailure{gv, errs[i]})
+			failures = append(failures, fmt.Sprintf("%s (%s)", gv, text.Clip(errs[i].Error(), 200)))
 		}
 		for _, r := range lists[i].APIResources {
 			served.add(gv, r.Name, r.Kind, r.Namespaced)

@@ -20,12 +20,9 @@ const pageSize = "100"
 func get[T any](ctx context.Context, request *rest.Request) (T, error) {
 	var value T
 	result := request.Do(ctx)
-	if err := result.Error(); err != nil { // unlike Raw's, it has the server's message
-		return value, err
-	}
 	body, err := result.Raw()
 	if err != nil {
-		return value, err
+		return value, result.Error() // unlike Raw's error, it has the server's message
 	}
 	if err := json.Unmarshal(body, &value); err != nil {
 		return value, fmt.Errorf("unexpected answer from %s: %w", request.URL().Path, err)

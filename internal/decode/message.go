@@ -30,25 +30,17 @@ func MessageLenient(name string, data []byte, m proto.Message) error {
 type messageReader struct{ lenient bool }
 
 func (r messageReader) read(name string, data []byte, m proto.Message) error {
-	if err := CheckSize(name, data); err != nil {
+	docs, err := ParseRequest(name, data)
+	switch {
+	case err != nil:
 		return err
-	}
-	docs, err := Parse(name, data)
-	if err != nil {
-		return err
-	}
-	var only Value
-	for i, doc := range docs.Items() {
-		if i > 0 {
-			return doc.errorf("a second document starts here, and only one is expected").in(name)
-		}
-		only = doc
-	}
-	if only == nil {
+	case len(docs) == 0:
 		return &Error{File: name, Err: errors.New("it is empty: expected a JSON or YAML document")}
+	case len(docs) > 1:
+		return docs[1].errorf("a second document starts here, and only one is expected").in(name)
 	}
 	proto.Reset(m)
-	return r.message(only, m.ProtoReflect()).in(name)
+	return r.message(docs[0], m.ProtoReflect()).in(name)
 }
 
 func (r messageReader) message(v Value, m protoreflect.Message) *Error {
@@ -118,10 +110,10 @@ func (r messageReader) list(v Value, list protoreflect.List, field protoreflect.
 	if v.Kind() != List {
 		return v.mismatch("a list")
 	}
-	for i, item := range v.Items() {
+	for item := range v.Items() {
 		value, err := r.single(item, field, list.NewElement)
 		if err != nil {
-			return err.under(pathIndex(i))
+			return err.under(pathIndex(list.Len()))
 		}
 		list.Append(value)
 	}

@@ -139,7 +139,7 @@ func FuzzParse(f *testing.F) {
 		if fault := (*Error)(nil); err != nil && (!errors.As(err, &fault) || fault.Line < 1) {
 			t.Fatalf("the error has no line: %v", err)
 		}
-		for _, doc := range docs.Items() {
+		for doc := range docs.Items() {
 			for _, written := range [][]byte{doc.JSON(), doc.KubernetesJSON(), doc.AppendConstraint(nil)} {
 				if !json.Valid(written) || !utf8.Valid(written) {
 					t.Fatalf("%q is not JSON", written)

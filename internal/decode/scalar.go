@@ -1,7 +1,6 @@
 package decode
 
 import (
-	"encoding/base64"
 	"math"
 	"strconv"
 	"strings"
@@ -30,12 +29,6 @@ func (r messageReader) scalar(v Value, field protoreflect.FieldDescriptor) (prot
 			return protoreflect.ValueOfBool(text == "true"), nil
 		}
 		return protoreflect.Value{}, v.errorf("%s is not true or false", quote(text))
-	case protoreflect.BytesKind:
-		data, err := base64.StdEncoding.DecodeString(text)
-		if err != nil {
-			return protoreflect.Value{}, v.errorf("it is not base64")
-		}
-		return protoreflect.ValueOfBytes(data), nil
 	case protoreflect.Int32Kind:
 		i, err := v.integer(math.MinInt32, math.MaxInt32)
 		return protoreflect.ValueOfInt32(int32(i)), err

@@ -45,7 +45,7 @@ func (s *Shape) Need(v Value, key string) string {
 // Texts returns the texts of v, which must be a list of scalars or absent.
 func (s *Shape) Texts(v Value) []string {
 	var texts []string
-	for _, item := range s.List(v).Items() {
+	for item := range s.List(v).Items() {
 		if text := s.Text(item); text != "" {
 			texts = append(texts, text)
 		}

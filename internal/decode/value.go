@@ -98,17 +98,10 @@ func (v Value) Len() int {
 }
 
 // Items yields the items of a list, and nothing for any other kind.
-func (v Value) Items() iter.Seq2[int, Value] {
-	return func(yield func(int, Value) bool) {
-		if v.Kind() != List {
-			return
-		}
-		i := 0
-		for item := range v.children {
-			if !yield(i, item) {
-				return
-			}
-			i++
+func (v Value) Items() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		if v.Kind() == List {
+			v.children(yield)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package decode
 import (
 	"fmt"
 	"math/big"
+	"slices"
 	"strconv"
 
 	"google.golang.org/protobuf/types/known/structpb"
@@ -14,15 +15,12 @@ import (
 // Values reads a values file as Helm does. Of two equal keys the last wins, and
 // each document is merged over those before it. No error quotes a value.
 func Values(name string, data []byte) (*structpb.Struct, error) {
-	if err := CheckSize(name, data); err != nil {
-		return nil, err
-	}
-	docs, err := Parse(name, data)
+	docs, err := ParseRequest(name, data)
 	if err != nil {
 		return nil, err
 	}
 	all := &structpb.Struct{Fields: map[string]*structpb.Value{}}
-	for _, doc := range docs.Items() {
+	for _, doc := range docs {
 		values, err := doc.helmStruct(false)
 		if err != nil {
 			return nil, err.in(name)
@@ -38,12 +36,13 @@ func (v Value) CheckValues(name string) error {
 	return err.in(name)
 }
 
-// CheckSize refuses a file that is too large to be a request or a part of one.
-func CheckSize(name string, data []byte) error {
+// ParseRequest is Parse for a request or a part of one, which has a lower limit on its size.
+func ParseRequest(name string, data []byte) ([]Value, error) {
 	if len(data) > limits.RequestBytes {
-		return &Error{File: name, Err: fmt.Errorf("its size is %w of %d MiB", ErrLimit, limits.RequestBytes>>20)}
+		return nil, &Error{File: name, Err: fmt.Errorf("its size is %w of %d MiB", ErrLimit, limits.RequestBytes>>20)}
 	}
-	return nil
+	docs, err := Parse(name, data)
+	return slices.Collect(docs.Items()), err
 }
 
 func overlay(base, over *structpb.Struct) {
@@ -89,12 +88,13 @@ func (v Value) helmValue(strict bool) (*structpb.Value, *Error) {
 		fields, err := v.helmStruct(strict)
 		return structpb.NewStructValue(fields), err
 	case List:
-		items := make([]*structpb.Value, v.Len())
-		for i, item := range v.Items() {
-			var err *Error
-			if items[i], err = item.helmValue(strict); err != nil {
-				return nil, err.under(pathIndex(i))
+		items := make([]*structpb.Value, 0, v.Len())
+		for item := range v.Items() {
+			value, err := item.helmValue(strict)
+			if err != nil {
+				return nil, err.under(pathIndex(len(items)))
 			}
+			items = append(items, value)
 		}
 		return structpb.NewListValue(&structpb.ListValue{Values: items}), nil
 	}

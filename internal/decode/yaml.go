@@ -194,7 +194,7 @@ func (n *node) setScalar(y *yaml.Node) *Error {
 	n.size, n.kind, n.text = 1, String, scalarText(y)
 	switch tagged := y.Style&yaml.TaggedStyle != 0; {
 	case y.Style == 0, tagged && (y.Tag == "!!int" || y.Tag == "!!float" || y.Tag == "!!bool" || y.Tag == "!!null"):
-		n.setPlain(n.text)
+		n.kind, n.flags = plainKind(n.text), n.flags|plain
 	case tagged && y.Tag == "!!binary":
 		data, err := base64.StdEncoding.DecodeString(y.Value)
 		if err != nil {
@@ -205,19 +205,17 @@ func (n *node) setScalar(y *yaml.Node) *Error {
 	return nil
 }
 
-// setPlain reads an unquoted scalar as JSON would where it can: 0x1F and yes
+// plainKind reads an unquoted scalar as JSON would where it can: 0x1F and yes
 // stay text.
-func (n *node) setPlain(text string) {
-	n.size, n.kind, n.text = 1, String, text
-	n.flags |= plain
+func plainKind(text string) Kind {
 	switch text {
 	case "", "~", "null", "Null", "NULL":
-		n.kind = Null
+		return Null
 	case "true", "True", "TRUE", "false", "False", "FALSE":
-		n.kind = Bool
-	default:
-		if isJSONNumber(text) {
-			n.kind = Number
-		}
+		return Bool
 	}
+	if isJSONNumber(text) {
+		return Number
+	}
+	return String
 }

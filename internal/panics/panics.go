@@ -3,6 +3,7 @@
 package panics
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"runtime"
@@ -19,6 +20,29 @@ func AsError(work func() error) func() error {
 			}
 		}()
 		return work()
+	}
+}
+
+// Background starts work that cannot be interrupted, and returns a function that
+// waits for its result, or for a context to end. A panic is an error, as in AsError.
+func Background[T any](work func() (T, error)) func(context.Context) (T, error) {
+	var result, none T
+	var failure error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		failure = AsError(func() (err error) {
+			result, err = work()
+			return err
+		})()
+	}()
+	return func(ctx context.Context) (T, error) {
+		select {
+		case <-done:
+			return result, failure
+		case <-ctx.Done():
+			return none, ctx.Err()
+		}
 	}
 }
 

@@ -25,7 +25,7 @@ func Add(spec *build.Spec, file string, doc decode.Value) error {
 	if !kind.Is("List") && !kind.Is(Kind+"List") {
 		return nil
 	}
-	for _, item := range doc.Get("items").Items() {
+	for item := range doc.Get("items").Items() {
 		add := Add
 		if kind.Is(Kind+"List") && item.Get("kind") == nil {
 			add = addOne
@@ -48,7 +48,7 @@ func addOne(spec *build.Spec, file string, doc decode.Value) error {
 		return shape.Err()
 	}
 	b := build.BundleSpec{Source: build.Source{File: file, Line: doc.Line()}, Name: name, Package: name, Loose: true}
-	for _, entry := range shape.List(shape.Map(doc.Get("spec")).Get("dependencies")).Items() {
+	for entry := range shape.List(shape.Map(doc.Get("spec")).Get("dependencies")).Items() {
 		b.Constraints = append(b.Constraints, constraint(&shape, entry))
 	}
 	if err := shape.Err(); err != nil {

@@ -37,14 +37,14 @@ func (b *Bundle) readMetadata(t *tree.Tree, f tree.File) error {
 		return nil
 	}
 	shape := decode.Shape{File: f.Path}
-	for _, doc := range docs.Items() {
+	for doc := range docs.Items() {
 		understood := doc.Kind() == decode.Map && doc.Len() == 0 || doc.Kind() == decode.List && doc.Len() == 0
 		for key, value := range doc.Fields() {
 			switch key {
 			case "annotations":
 				b.readAnnotations(&shape, value)
 			case "dependencies":
-				for _, entry := range shape.List(value).Items() {
+				for entry := range shape.List(value).Items() {
 					b.addDependency(&shape, entry)
 				}
 			case "properties":

@@ -20,7 +20,7 @@ func (s Settings) Read(t *tree.Tree, f tree.File) (Settings, error) {
 		return s, err
 	}
 	docs, err := decode.Parse(f.Path, data)
-	for _, doc := range docs.Items() {
+	for doc := range docs.Items() {
 		if mode := doc.Get("updateGraph"); mode != nil {
 			s.byVersion = strings.HasPrefix(mode.Text(), "semver")
 		}

@@ -62,14 +62,11 @@ func (c files) parse(name string) (decode.Value, error) {
 	if file.err != nil {
 		return nil, file.err
 	}
-	if err := decode.CheckSize(path.Join(c.dir, name), file.data); err != nil {
+	docs, err := decode.ParseRequest(path.Join(c.dir, name), file.data)
+	if len(docs) == 0 {
 		return nil, err
 	}
-	docs, err := decode.Parse(path.Join(c.dir, name), file.data)
-	for _, doc := range docs.Items() {
-		return doc, nil
-	}
-	return nil, err
+	return docs[0], nil
 }
 
 // add fails only if the chart has no name; any other fault makes it invalid.

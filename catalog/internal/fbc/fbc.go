@@ -3,6 +3,8 @@
 package fbc
 
 import (
+	"slices"
+
 	"github.com/tenon-resolver/tenon/catalog/internal/property"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
 	"github.com/tenon-resolver/tenon/internal/build"
@@ -16,11 +18,7 @@ func Documents(top decode.Value) []decode.Value {
 	if top.Kind() == decode.Map {
 		return []decode.Value{top}
 	}
-	var docs []decode.Value
-	for _, item := range top.Items() {
-		docs = append(docs, item)
-	}
-	return docs
+	return slices.Collect(top.Items())
 }
 
 // Add adds a document of a file to spec, unless its schema is unknown. A fault
@@ -64,7 +62,7 @@ func Add(spec *build.Spec, t *tree.Tree, file string, doc decode.Value) error {
 // names too.
 func packageOf(shape *decode.Shape, doc decode.Value) string {
 	if doc.Get("package") == nil {
-		for _, entry := range doc.Get("properties").Items() {
+		for entry := range doc.Get("properties").Items() {
 			if entry.Get("type").Is(property.Package) {
 				return shape.Need(entry.Get("value"), "packageName")
 			}
@@ -80,7 +78,7 @@ func fillBundle(b *build.BundleSpec, t *tree.Tree, file string, doc decode.Value
 	list := shape.List(doc.Get("properties"))
 	b.Properties = make([]model.Property, 0, list.Len())
 	hasObjects := false
-	for _, entry := range list.Items() {
+	for entry := range list.Items() {
 		if entry.Get("type").Is(property.BundleObject) {
 			hasObjects = true
 		} else if p := property.Read(&shape, entry); p.Type != "" {
@@ -96,7 +94,7 @@ func fillBundle(b *build.BundleSpec, t *tree.Tree, file string, doc decode.Value
 func entries(shape *decode.Shape, channel decode.Value) []build.EntrySpec {
 	list := shape.List(channel.Get("entries"))
 	all := make([]build.EntrySpec, 0, list.Len())
-	for _, entry := range list.Items() {
+	for entry := range list.Items() {
 		all = append(all, build.EntrySpec{
 			Name:      shape.Need(entry, "name"),
 			Replaces:  shape.Text(entry.Get("replaces")),
@@ -110,7 +108,7 @@ func entries(shape *decode.Shape, channel decode.Value) []build.EntrySpec {
 func deprecations(shape *decode.Shape, source build.Source, doc decode.Value) []build.DeprecationSpec {
 	var all []build.DeprecationSpec
 	name := shape.Need(doc, "package")
-	for _, entry := range shape.List(doc.Get("entries")).Items() {
+	for entry := range shape.List(doc.Get("entries")).Items() {
 		d := build.DeprecationSpec{Source: source, Package: name, Message: shape.Text(entry.Get("message"))}
 		switch reference := shape.Map(entry).Get("reference"); {
 		case reference.Get("schema").Is("olm.package"):

@@ -53,7 +53,7 @@ func addObjects(b *build.BundleSpec, t *tree.Tree, file string, doc decode.Value
 // digest of them all.
 func eachObject(t *tree.Tree, file string, doc decode.Value, use func(name string, data []byte) error) ([]byte, error) {
 	digest := sha256.New()
-	for _, entry := range doc.Get("properties").Items() {
+	for entry := range doc.Get("properties").Items() {
 		if !entry.Get("type").Is(property.BundleObject) {
 			continue
 		}

@@ -51,7 +51,7 @@ func (o Object) Annotations() decode.Value { return o.Value.Get("metadata").Get(
 
 func crdReferences(shape *decode.Shape, list decode.Value) []CRDReference {
 	var all []CRDReference
-	for _, item := range shape.List(list).Items() {
+	for item := range shape.List(list).Items() {
 		name, version, kind := shape.Text(shape.Map(item).Get("name")), shape.Text(item.Get("version")), shape.Text(item.Get("kind"))
 		all = append(all, CRDReference{Name: name, Version: version, Kind: kind})
 	}
@@ -60,7 +60,7 @@ func crdReferences(shape *decode.Shape, list decode.Value) []CRDReference {
 
 func gvks(shape *decode.Shape, list decode.Value) []GVK {
 	var all []GVK
-	for _, item := range shape.List(list).Items() {
+	for item := range shape.List(list).Items() {
 		group, version, kind := shape.Text(shape.Map(item).Get("group")), shape.Text(item.Get("version")), shape.Text(item.Get("kind"))
 		all = append(all, GVK{Group: group, Version: version, Kind: kind})
 	}

@@ -70,7 +70,7 @@ func (o Object) Defines() (name string, apis []model.API) {
 			apis = append(apis, api)
 		}
 	}
-	for _, version := range spec.Get("versions").Items() {
+	for version := range spec.Get("versions").Items() {
 		if string(version.Get("served").KubernetesJSON()) != "false" {
 			add(version.Get("name"))
 		}
@@ -111,7 +111,7 @@ func Parse(name string, data []byte) ([]Object, error) {
 }
 
 func collect(shape *decode.Shape, objects []Object, list decode.Value) []Object {
-	for _, doc := range list.Items() {
+	for doc := range list.Items() {
 		kind, apiVersion := shape.Text(doc.Get("kind")), shape.Text(doc.Get("apiVersion"))
 		switch {
 		case kind == "" && apiVersion == "", strings.HasPrefix(apiVersion, "kustomize.config.k8s.io/"):

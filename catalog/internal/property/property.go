@@ -63,7 +63,7 @@ func Read(shape *decode.Shape, entry decode.Value) model.Property {
 // ReadAll reads a properties list.
 func ReadAll(shape *decode.Shape, list decode.Value) []model.Property {
 	var all []model.Property
-	for _, entry := range shape.List(list).Items() {
+	for entry := range shape.List(list).Items() {
 		all = append(all, Read(shape, entry))
 	}
 	return all
@@ -77,7 +77,7 @@ func ReadText(annotation, content string) ([]model.Property, error) {
 	}
 	shape := decode.Shape{File: annotation}
 	var all []model.Property
-	for _, list := range docs.Items() {
+	for list := range docs.Items() {
 		all = append(all, ReadAll(&shape, list)...)
 	}
 	return all, shape.Err()
@@ -99,7 +99,7 @@ func isQualifier(key string) bool { return text.Nearest(key, slices.Values(quali
 // Constraints reads a constraints list.
 func Constraints(shape *decode.Shape, list decode.Value) []json.RawMessage {
 	var all []json.RawMessage
-	for _, entry := range shape.List(list).Items() {
+	for entry := range shape.List(list).Items() {
 		all = append(all, entry.AppendConstraint(nil))
 	}
 	return all

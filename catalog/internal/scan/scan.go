@@ -9,7 +9,6 @@ import (
 	"io"
 	"regexp"
 	"runtime"
-	"slices"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -129,16 +128,11 @@ func (s *scanner) looksLikeCatalog(f tree.File) bool {
 // join returns the first fault of results, or else all that they have.
 func join(results []result, findings []model.Finding) (*build.Spec, error) {
 	all := &build.Spec{Findings: findings}
-	count := 0
+	var directories []*bundledir.Bundle
 	for _, r := range results {
 		if r.err != nil {
 			return nil, r.err
 		}
-		count += len(r.spec.Bundles)
-	}
-	all.Bundles = slices.Grow(all.Bundles, count)
-	var directories []*bundledir.Bundle
-	for _, r := range results {
 		all.Packages = append(all.Packages, r.spec.Packages...)
 		all.Channels = append(all.Channels, r.spec.Channels...)
 		all.Bundles = append(all.Bundles, r.spec.Bundles...)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"testing/fstest"
 )
 
 // Root is where a catalog's files are. It holds nothing open, so a catalog can
@@ -21,6 +22,13 @@ type Root struct {
 // FS returns the root of a file system.
 func FS(fsys fs.FS) Root {
 	return Root{open: func() (fs.FS, func() error, error) { return fsys, func() error { return nil }, nil }}
+}
+
+// Memory returns the root for one file that cannot be read twice, such as a pipe.
+func Memory(name string, data []byte) Root {
+	root := FS(fstest.MapFS{name: {Data: data}})
+	root.only = name
+	return root
 }
 
 // Folder returns the root for an absolute path to a folder.
@@ -90,7 +98,7 @@ func (d diskFS) ReadLink(name string) (string, error) { return d.root.Readlink(n
 
 // cause drops the operation and the path from a file system's error.
 func cause(err error) error {
-	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
 	}
 	return err

@@ -114,10 +114,8 @@ func (t *Tree) Stream(f File, read func(io.Reader) error) error {
 	got, err := t.stream(f, read)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if before, ok := t.reads[f.Real]; ok && before.sum != got.sum {
-		got.torn = true
-	} else if ok {
-		got.torn = before.torn
+	if before, ok := t.reads[f.Real]; ok {
+		got.torn = before.torn || before.sum != got.sum
 	}
 	t.reads[f.Real] = got
 	return err

@@ -3,6 +3,7 @@
 package opm
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -154,43 +155,23 @@ func fileName(pkg string) string {
 
 // output is a file of documents. It keeps its first error.
 type output struct {
-	open  func() (io.WriteCloser, error)
-	file  io.WriteCloser // nil until there is something to write
-	quota *spool.Quota
-	err   error
+	encoder *json.Encoder
+	err     error
 }
 
 func (c *copier) writeFile(name string, fill func(*output) error) error {
-	out := &output{quota: c.quota, open: func() (io.WriteCloser, error) { return c.folder.Create(name) }}
-	err := fill(out)
-	if err == nil {
-		err = out.err
+	file, err := c.folder.Create(name)
+	if err != nil {
+		return err
 	}
-	if out.file != nil {
-		err = errors.Join(err, out.file.Close())
-	}
-	return err
-}
-
-// Write implements io.Writer.
-func (o *output) Write(p []byte) (int, error) {
-	if err := o.quota.Take(len(p)); err != nil {
-		return 0, err
-	}
-	if o.file == nil {
-		file, err := o.open()
-		if err != nil {
-			return 0, err
-		}
-		o.file = file
-	}
-	return o.file.Write(p)
+	out := &output{encoder: json.NewEncoder(io.MultiWriter(c.quota, file))}
+	out.encoder.SetEscapeHTML(false)
+	err = fill(out)
+	return errors.Join(cmp.Or(err, out.err), file.Close())
 }
 
 func write[Doc packageDoc | channelDoc | bundleDoc | deprecationsDoc | json.RawMessage](out *output, doc Doc) {
 	if out.err == nil {
-		encoder := json.NewEncoder(out)
-		encoder.SetEscapeHTML(false)
-		out.err = encoder.Encode(doc)
+		out.err = out.encoder.Encode(doc)
 	}
 }

@@ -47,15 +47,10 @@ func (c *copier) copyExtensions(ctx context.Context, out *output, pkg string) er
 func (c *copier) listExtensions(ctx context.Context, schema, pkg string) ([]json.RawMessage, error) {
 	const call = "ExperimentalListPackageCustomSchemas"
 	// Without this header, the answer is an empty stream.
-	ctx, cancel := context.WithCancel(metadata.AppendToOutgoingContext(ctx, "x-acknowledge-experimental", "true"))
-	defer cancel()
-	stream, err := c.experimental.ExperimentalListPackageCustomSchemas(ctx,
-		&api.ExperimentalListPackageCustomSchemasRequest{Schema: schema, PackageName: pkg})
-	if err != nil {
-		return nil, &CallError{call, err}
-	}
+	ctx = metadata.AppendToOutgoingContext(ctx, "x-acknowledge-experimental", "true")
+	request := &api.ExperimentalListPackageCustomSchemasRequest{Schema: schema, PackageName: pkg}
 	var docs []json.RawMessage
-	err = receive(call, stream.Recv, func(object *structpb.Struct) error {
+	err := receive(ctx, call, c.experimental.ExperimentalListPackageCustomSchemas, request, func(object *structpb.Struct) error {
 		doc, err := json.Marshal(object.AsMap()) // unlike protojson, always the same bytes
 		if err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/operator-framework/operator-registry/pkg/api"
+	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tenon-resolver/tenon/catalog/remote/internal/spool"
@@ -30,26 +31,15 @@ type entry struct {
 }
 
 func list(ctx context.Context, registry api.RegistryClient, quota *spool.Quota) (listing, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	packages := listing{}
-	names, err := registry.ListPackages(ctx, &api.ListPackageRequest{})
-	if err != nil {
-		return nil, &CallError{"ListPackages", err}
-	}
-	err = receive("ListPackages", names.Recv, func(pkg *api.PackageName) error {
+	err := receive(ctx, "ListPackages", registry.ListPackages, &api.ListPackageRequest{}, func(pkg *api.PackageName) error {
 		packages[pkg.GetName()] = nil
 		return quota.Take(len(pkg.GetName()))
 	})
 	if err != nil {
 		return nil, err
 	}
-
-	bundles, err := registry.ListBundles(ctx, &api.ListBundlesRequest{})
-	if err != nil {
-		return nil, &CallError{"ListBundles", err}
-	}
-	err = receive("ListBundles", bundles.Recv, func(b *api.Bundle) error {
+	err = receive(ctx, "ListBundles", registry.ListBundles, &api.ListBundlesRequest{}, func(b *api.Bundle) error {
 		entries, ok := packages[b.GetPackageName()]
 		if !ok {
 			return fmt.Errorf("%w: it lists the bundle %s, but not its package %s", ErrInconsistent, b.GetCsvName(), b.GetPackageName())
@@ -68,10 +58,18 @@ func list(ctx context.Context, registry api.RegistryClient, quota *spool.Quota) 
 	return packages, err
 }
 
-// receive passes each message of a stream to use.
-func receive[Message proto.Message](call string, recv func() (Message, error), use func(Message) error) error {
+// receive makes a streaming call, and passes each of its messages to use.
+func receive[Request, Message proto.Message, Stream interface{ Recv() (Message, error) }](ctx context.Context, call string,
+	start func(context.Context, Request, ...grpc.CallOption) (Stream, error), request Request, use func(Message) error,
+) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	stream, err := start(ctx, request)
+	if err != nil {
+		return &CallError{call, err}
+	}
 	for range spool.MaxEntries + 1 {
-		message, err := recv()
+		message, err := stream.Recv()
 		if errors.Is(err, io.EOF) {
 			return nil
 		}

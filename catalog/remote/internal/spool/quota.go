@@ -34,18 +34,13 @@ func (q *Quota) Take(n int) error {
 	return fmt.Errorf("the download unpacks to more than its size limit of %d %s", size, unit)
 }
 
-// Reader counts what is read from r.
-func (q *Quota) Reader(r io.Reader) io.Reader { return &countingReader{r, q} }
-
-type countingReader struct {
-	reader io.Reader
-	quota  *Quota
-}
-
-func (c *countingReader) Read(p []byte) (int, error) {
-	n, err := c.reader.Read(p)
-	if full := c.quota.Take(n); full != nil {
-		return 0, full
+// Write counts p, and keeps nothing.
+func (q *Quota) Write(p []byte) (int, error) {
+	if err := q.Take(len(p)); err != nil {
+		return 0, err
 	}
-	return n, err
+	return len(p), nil
 }
+
+// Reader counts what is read from r.
+func (q *Quota) Reader(r io.Reader) io.Reader { return io.TeeReader(r, q) }
