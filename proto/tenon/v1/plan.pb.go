@@ -92,6 +92,8 @@ const (
 	Action_ACTION_RECONFIGURE Action = 3
 	// Remove a package.
 	Action_ACTION_REMOVE Action = 4
+	// Replace a package's bundle with a lower version. Only under EDGES_IGNORE.
+	Action_ACTION_DOWNGRADE Action = 5
 )
 
 // Enum value maps for Action.
@@ -102,6 +104,7 @@ var (
 		2: "ACTION_UPGRADE",
 		3: "ACTION_RECONFIGURE",
 		4: "ACTION_REMOVE",
+		5: "ACTION_DOWNGRADE",
 	}
 	Action_value = map[string]int32{
 		"ACTION_UNSPECIFIED": 0,
@@ -109,6 +112,7 @@ var (
 		"ACTION_UPGRADE":     2,
 		"ACTION_RECONFIGURE": 3,
 		"ACTION_REMOVE":      4,
+		"ACTION_DOWNGRADE":   5,
 	}
 )
 
@@ -262,6 +266,8 @@ const (
 	State_STATE_REMOVED State = 4
 	// What was asked cannot be done. It has no step; if installed, it stays.
 	State_STATE_BLOCKED State = 5
+	// It moves to a lower version. Only under EDGES_IGNORE.
+	State_STATE_DOWNGRADED State = 6
 )
 
 // Enum value maps for State.
@@ -273,6 +279,7 @@ var (
 		3: "STATE_KEPT",
 		4: "STATE_REMOVED",
 		5: "STATE_BLOCKED",
+		6: "STATE_DOWNGRADED",
 	}
 	State_value = map[string]int32{
 		"STATE_UNSPECIFIED": 0,
@@ -281,6 +288,7 @@ var (
 		"STATE_KEPT":        3,
 		"STATE_REMOVED":     4,
 		"STATE_BLOCKED":     5,
+		"STATE_DOWNGRADED":  6,
 	}
 )
 
@@ -477,7 +485,7 @@ type Step struct {
 	Catalog string `protobuf:"bytes,7,opt,name=catalog,proto3" json:"catalog,omitempty"`
 	// Where its content is published, if anywhere.
 	Image string `protobuf:"bytes,8,opt,name=image,proto3" json:"image,omitempty"`
-	// For an upgrade, the bundle that it replaces.
+	// For an upgrade or a downgrade, the bundle that it replaces.
 	Replaces string `protobuf:"bytes,9,opt,name=replaces,proto3" json:"replaces,omitempty"`
 	// Which hop it belongs to, from 1. The cluster is valid after each hop.
 	Hop uint32 `protobuf:"varint,10,opt,name=hop,proto3" json:"hop,omitempty"`
@@ -493,7 +501,9 @@ type Step struct {
 	// `config`: on the way to a bundle with other defaults.
 	Config *Config `protobuf:"bytes,15,opt,name=config,proto3" json:"config,omitempty"`
 	// The origin to record for the package.
-	Origin        Origin `protobuf:"varint,16,opt,name=origin,proto3,enum=tenon.v1.Origin" json:"origin,omitempty"`
+	Origin Origin `protobuf:"varint,16,opt,name=origin,proto3,enum=tenon.v1.Origin" json:"origin,omitempty"`
+	// For a chart, a digest that changes with any of its files.
+	ContentDigest string `protobuf:"bytes,17,opt,name=content_digest,json=contentDigest,proto3" json:"content_digest,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -640,6 +650,13 @@ func (x *Step) GetOrigin() Origin {
 	return Origin_ORIGIN_UNSPECIFIED
 }
 
+func (x *Step) GetContentDigest() string {
+	if x != nil {
+		return x.ContentDigest
+	}
+	return ""
+}
+
 // One manifest of a bundle.
 type Resource struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -763,7 +780,7 @@ type PackageStatus struct {
 	// held back, also each requirement of its most preferred candidate that cannot
 	// be met.
 	Unsatisfied []*Unsatisfied `protobuf:"bytes,12,rep,name=unsatisfied,proto3" json:"unsatisfied,omitempty"`
-	// Set whenever `reason` is.
+	// Set whenever `reason` is, unless the request's `explain` leaves it out.
 	Explanation *Explanation `protobuf:"bytes,13,opt,name=explanation,proto3" json:"explanation,omitempty"`
 	// Its configuration, if it is an install or a dependency that has any.
 	Config        *Config `protobuf:"bytes,14,opt,name=config,proto3" json:"config,omitempty"`
@@ -1152,7 +1169,7 @@ const file_tenon_v1_plan_proto_rawDesc = "" +
 	"\n" +
 	"CatalogRef\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
-	"\x06digest\x18\x02 \x01(\tR\x06digest\"\xfe\x03\n" +
+	"\x06digest\x18\x02 \x01(\tR\x06digest\"\xa5\x04\n" +
 	"\x04Step\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12(\n" +
 	"\x06action\x18\x02 \x01(\x0e2\x10.tenon.v1.ActionR\x06action\x12\x18\n" +
@@ -1171,7 +1188,8 @@ const file_tenon_v1_plan_proto_rawDesc = "" +
 	"\rresource_list\x18\r \x01(\x0e2\x16.tenon.v1.ResourceListR\fresourceList\x120\n" +
 	"\tresources\x18\x0e \x03(\v2\x12.tenon.v1.ResourceR\tresources\x12(\n" +
 	"\x06config\x18\x0f \x01(\v2\x10.tenon.v1.ConfigR\x06config\x12(\n" +
-	"\x06origin\x18\x10 \x01(\x0e2\x10.tenon.v1.OriginR\x06origin\"\xc4\x01\n" +
+	"\x06origin\x18\x10 \x01(\x0e2\x10.tenon.v1.OriginR\x06origin\x12%\n" +
+	"\x0econtent_digest\x18\x11 \x01(\tR\rcontentDigest\"\xc4\x01\n" +
 	"\bResource\x12\x10\n" +
 	"\x03api\x18\x01 \x01(\tR\x03api\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1c\n" +
@@ -1221,13 +1239,14 @@ const file_tenon_v1_plan_proto_rawDesc = "" +
 	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10OUTCOME_COMPLETE\x10\x01\x12\x13\n" +
 	"\x0fOUTCOME_PARTIAL\x10\x02\x12\x13\n" +
-	"\x0fOUTCOME_BLOCKED\x10\x03*s\n" +
+	"\x0fOUTCOME_BLOCKED\x10\x03*\x89\x01\n" +
 	"\x06Action\x12\x16\n" +
 	"\x12ACTION_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eACTION_INSTALL\x10\x01\x12\x12\n" +
 	"\x0eACTION_UPGRADE\x10\x02\x12\x16\n" +
 	"\x12ACTION_RECONFIGURE\x10\x03\x12\x11\n" +
-	"\rACTION_REMOVE\x10\x04*d\n" +
+	"\rACTION_REMOVE\x10\x04\x12\x14\n" +
+	"\x10ACTION_DOWNGRADE\x10\x05*d\n" +
 	"\fResourceList\x12\x1d\n" +
 	"\x19RESOURCE_LIST_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16RESOURCE_LIST_COMPLETE\x10\x01\x12\x19\n" +
@@ -1235,7 +1254,7 @@ const file_tenon_v1_plan_proto_rawDesc = "" +
 	"\x0eResourceStatus\x12\x1f\n" +
 	"\x1bRESOURCE_STATUS_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15RESOURCE_STATUS_APPLY\x10\x01\x12\x1b\n" +
-	"\x17RESOURCE_STATUS_SKIPPED\x10\x02*y\n" +
+	"\x17RESOURCE_STATUS_SKIPPED\x10\x02*\x8f\x01\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vSTATE_ADDED\x10\x01\x12\x12\n" +
@@ -1243,7 +1262,8 @@ const file_tenon_v1_plan_proto_rawDesc = "" +
 	"\n" +
 	"STATE_KEPT\x10\x03\x12\x11\n" +
 	"\rSTATE_REMOVED\x10\x04\x12\x11\n" +
-	"\rSTATE_BLOCKED\x10\x05B8Z6github.com/tenon-resolver/tenon/proto/tenon/v1;tenonv1b\x06proto3"
+	"\rSTATE_BLOCKED\x10\x05\x12\x14\n" +
+	"\x10STATE_DOWNGRADED\x10\x06B8Z6github.com/tenon-resolver/tenon/proto/tenon/v1;tenonv1b\x06proto3"
 
 var (
 	file_tenon_v1_plan_proto_rawDescOnce sync.Once

@@ -16,6 +16,7 @@ const (
 	ReasonConflict                       = "Conflict"
 	ReasonRequiredDependencyNotSatisfied = "RequiredDependencyNotSatisfied"
 	ReasonRequiredResourceNotSupported   = "RequiredResourceNotSupported"
+	ReasonInstallerUnsupported           = "InstallerUnsupported"
 	ReasonInvalidConfig                  = "InvalidConfig"
 	ReasonStillRequired                  = "StillRequired"
 )
@@ -41,15 +42,24 @@ const (
 	ReasonBundleNotFound     = "BundleNotFound"
 	ReasonCatalogStale       = "CatalogStale"
 	ReasonChannelGraph       = "ChannelGraph"
+	ReasonConfigUnsupported  = "ConfigUnsupported"
+	ReasonDeadEnd            = "DeadEnd"
 	ReasonDependencyCycle    = "DependencyCycle"
 	ReasonDeprecated         = "Deprecated"
 	ReasonDuplicateBundle    = "DuplicateBundle"
+	ReasonEdgesIgnored       = "EdgesIgnored"
 	ReasonFileIgnored        = "FileIgnored"
 	ReasonInvalidSkipRange   = "InvalidSkipRange"
 	ReasonLayerSkipped       = "LayerSkipped"
+	ReasonNewerChannel       = "NewerChannel"
 	ReasonSchemaUnresolved   = "SchemaUnresolved"
+	ReasonSharedInstallPlan  = "SharedInstallPlan"
+	ReasonSharedWithNeighbor = "SharedWithNeighbor"
+	ReasonSubchartMissing    = "SubchartMissing"
 	ReasonSuspiciousProperty = "SuspiciousProperty"
 	ReasonUnneeded           = "Unneeded"
+	ReasonUnsupportedKind    = "UnsupportedKind"
+	ReasonUpgradeLost        = "UpgradeLost"
 )
 
 // The types and statuses of a Condition.

@@ -21,6 +21,226 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// Which packages get an explanation.
+type Explain int32
+
+const (
+	// The same as all.
+	Explain_EXPLAIN_UNSPECIFIED Explain = 0
+	// Those that are blocked, held back or stranded.
+	Explain_EXPLAIN_ALL Explain = 1
+	// Only those that are blocked.
+	Explain_EXPLAIN_BLOCKED Explain = 2
+	// None.
+	Explain_EXPLAIN_NONE Explain = 3
+)
+
+// Enum value maps for Explain.
+var (
+	Explain_name = map[int32]string{
+		0: "EXPLAIN_UNSPECIFIED",
+		1: "EXPLAIN_ALL",
+		2: "EXPLAIN_BLOCKED",
+		3: "EXPLAIN_NONE",
+	}
+	Explain_value = map[string]int32{
+		"EXPLAIN_UNSPECIFIED": 0,
+		"EXPLAIN_ALL":         1,
+		"EXPLAIN_BLOCKED":     2,
+		"EXPLAIN_NONE":        3,
+	}
+)
+
+func (x Explain) Enum() *Explain {
+	p := new(Explain)
+	*p = x
+	return p
+}
+
+func (x Explain) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Explain) Descriptor() protoreflect.EnumDescriptor {
+	return file_tenon_v1_request_proto_enumTypes[0].Descriptor()
+}
+
+func (Explain) Type() protoreflect.EnumType {
+	return &file_tenon_v1_request_proto_enumTypes[0]
+}
+
+func (x Explain) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Explain.Descriptor instead.
+func (Explain) EnumDescriptor() ([]byte, []int) {
+	return file_tenon_v1_request_proto_rawDescGZIP(), []int{0}
+}
+
+// How much of each configuration a response holds.
+type View int32
+
+const (
+	// The same as full.
+	View_VIEW_UNSPECIFIED View = 0
+	// All of it.
+	View_VIEW_FULL View = 1
+	// All but each document's `values` and `origins`.
+	View_VIEW_BRIEF View = 2
+)
+
+// Enum value maps for View.
+var (
+	View_name = map[int32]string{
+		0: "VIEW_UNSPECIFIED",
+		1: "VIEW_FULL",
+		2: "VIEW_BRIEF",
+	}
+	View_value = map[string]int32{
+		"VIEW_UNSPECIFIED": 0,
+		"VIEW_FULL":        1,
+		"VIEW_BRIEF":       2,
+	}
+)
+
+func (x View) Enum() *View {
+	p := new(View)
+	*p = x
+	return p
+}
+
+func (x View) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (View) Descriptor() protoreflect.EnumDescriptor {
+	return file_tenon_v1_request_proto_enumTypes[1].Descriptor()
+}
+
+func (View) Type() protoreflect.EnumType {
+	return &file_tenon_v1_request_proto_enumTypes[1]
+}
+
+func (x View) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use View.Descriptor instead.
+func (View) EnumDescriptor() ([]byte, []int) {
+	return file_tenon_v1_request_proto_rawDescGZIP(), []int{1}
+}
+
+// Whether an installed package moves along its catalog's edges.
+type Edges int32
+
+const (
+	// The same as follow.
+	Edges_EDGES_UNSPECIFIED Edges = 0
+	// Each hop goes to a successor.
+	Edges_EDGES_FOLLOW Edges = 1
+	// One hop goes to the best candidate that fits, which may be a lower version.
+	Edges_EDGES_IGNORE Edges = 2
+)
+
+// Enum value maps for Edges.
+var (
+	Edges_name = map[int32]string{
+		0: "EDGES_UNSPECIFIED",
+		1: "EDGES_FOLLOW",
+		2: "EDGES_IGNORE",
+	}
+	Edges_value = map[string]int32{
+		"EDGES_UNSPECIFIED": 0,
+		"EDGES_FOLLOW":      1,
+		"EDGES_IGNORE":      2,
+	}
+)
+
+func (x Edges) Enum() *Edges {
+	p := new(Edges)
+	*p = x
+	return p
+}
+
+func (x Edges) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Edges) Descriptor() protoreflect.EnumDescriptor {
+	return file_tenon_v1_request_proto_enumTypes[2].Descriptor()
+}
+
+func (Edges) Type() protoreflect.EnumType {
+	return &file_tenon_v1_request_proto_enumTypes[2]
+}
+
+func (x Edges) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Edges.Descriptor instead.
+func (Edges) EnumDescriptor() ([]byte, []int) {
+	return file_tenon_v1_request_proto_rawDescGZIP(), []int{2}
+}
+
+// What applies a plan, and so whose rules the plan must keep to.
+type Installer int32
+
+const (
+	// In a package, the policy's. In the policy, none but the packages' own.
+	Installer_INSTALLER_UNSPECIFIED Installer = 0
+	// The caller itself. In the policy, it also sets the packages' own aside.
+	Installer_INSTALLER_NONE Installer = 1
+	// OLM v0, through Subscriptions.
+	Installer_INSTALLER_OLM_V0 Installer = 2
+	// OLM v1, through ClusterExtensions.
+	Installer_INSTALLER_OLM_V1 Installer = 3
+)
+
+// Enum value maps for Installer.
+var (
+	Installer_name = map[int32]string{
+		0: "INSTALLER_UNSPECIFIED",
+		1: "INSTALLER_NONE",
+		2: "INSTALLER_OLM_V0",
+		3: "INSTALLER_OLM_V1",
+	}
+	Installer_value = map[string]int32{
+		"INSTALLER_UNSPECIFIED": 0,
+		"INSTALLER_NONE":        1,
+		"INSTALLER_OLM_V0":      2,
+		"INSTALLER_OLM_V1":      3,
+	}
+)
+
+func (x Installer) Enum() *Installer {
+	p := new(Installer)
+	*p = x
+	return p
+}
+
+func (x Installer) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Installer) Descriptor() protoreflect.EnumDescriptor {
+	return file_tenon_v1_request_proto_enumTypes[3].Descriptor()
+}
+
+func (Installer) Type() protoreflect.EnumType {
+	return &file_tenon_v1_request_proto_enumTypes[3]
+}
+
+func (x Installer) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Installer.Descriptor instead.
+func (Installer) EnumDescriptor() ([]byte, []int) {
+	return file_tenon_v1_request_proto_rawDescGZIP(), []int{3}
+}
+
 // The result of a package's own probe.
 type Health int32
 
@@ -66,11 +286,11 @@ func (x Health) String() string {
 }
 
 func (Health) Descriptor() protoreflect.EnumDescriptor {
-	return file_tenon_v1_request_proto_enumTypes[0].Descriptor()
+	return file_tenon_v1_request_proto_enumTypes[4].Descriptor()
 }
 
 func (Health) Type() protoreflect.EnumType {
-	return &file_tenon_v1_request_proto_enumTypes[0]
+	return &file_tenon_v1_request_proto_enumTypes[4]
 }
 
 func (x Health) Number() protoreflect.EnumNumber {
@@ -79,7 +299,7 @@ func (x Health) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Health.Descriptor instead.
 func (Health) EnumDescriptor() ([]byte, []int) {
-	return file_tenon_v1_request_proto_rawDescGZIP(), []int{0}
+	return file_tenon_v1_request_proto_rawDescGZIP(), []int{4}
 }
 
 // Why a package is on a cluster.
@@ -119,11 +339,11 @@ func (x Origin) String() string {
 }
 
 func (Origin) Descriptor() protoreflect.EnumDescriptor {
-	return file_tenon_v1_request_proto_enumTypes[1].Descriptor()
+	return file_tenon_v1_request_proto_enumTypes[5].Descriptor()
 }
 
 func (Origin) Type() protoreflect.EnumType {
-	return &file_tenon_v1_request_proto_enumTypes[1]
+	return &file_tenon_v1_request_proto_enumTypes[5]
 }
 
 func (x Origin) Number() protoreflect.EnumNumber {
@@ -132,7 +352,7 @@ func (x Origin) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Origin.Descriptor instead.
 func (Origin) EnumDescriptor() ([]byte, []int) {
-	return file_tenon_v1_request_proto_rawDescGZIP(), []int{1}
+	return file_tenon_v1_request_proto_rawDescGZIP(), []int{5}
 }
 
 // What to do about dependencies.
@@ -176,11 +396,11 @@ func (x DependencyMode) String() string {
 }
 
 func (DependencyMode) Descriptor() protoreflect.EnumDescriptor {
-	return file_tenon_v1_request_proto_enumTypes[2].Descriptor()
+	return file_tenon_v1_request_proto_enumTypes[6].Descriptor()
 }
 
 func (DependencyMode) Type() protoreflect.EnumType {
-	return &file_tenon_v1_request_proto_enumTypes[2]
+	return &file_tenon_v1_request_proto_enumTypes[6]
 }
 
 func (x DependencyMode) Number() protoreflect.EnumNumber {
@@ -189,7 +409,60 @@ func (x DependencyMode) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use DependencyMode.Descriptor instead.
 func (DependencyMode) EnumDescriptor() ([]byte, []int) {
-	return file_tenon_v1_request_proto_rawDescGZIP(), []int{2}
+	return file_tenon_v1_request_proto_rawDescGZIP(), []int{6}
+}
+
+// What a request asks for beside its `installs`.
+type Upgrades int32
+
+const (
+	// The same as named.
+	Upgrades_UPGRADES_UNSPECIFIED Upgrades = 0
+	// Nothing.
+	Upgrades_UPGRADES_NAMED Upgrades = 1
+	// After them `cluster.requested`, and then the rest of what is installed.
+	Upgrades_UPGRADES_ALL Upgrades = 2
+)
+
+// Enum value maps for Upgrades.
+var (
+	Upgrades_name = map[int32]string{
+		0: "UPGRADES_UNSPECIFIED",
+		1: "UPGRADES_NAMED",
+		2: "UPGRADES_ALL",
+	}
+	Upgrades_value = map[string]int32{
+		"UPGRADES_UNSPECIFIED": 0,
+		"UPGRADES_NAMED":       1,
+		"UPGRADES_ALL":         2,
+	}
+)
+
+func (x Upgrades) Enum() *Upgrades {
+	p := new(Upgrades)
+	*p = x
+	return p
+}
+
+func (x Upgrades) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Upgrades) Descriptor() protoreflect.EnumDescriptor {
+	return file_tenon_v1_request_proto_enumTypes[7].Descriptor()
+}
+
+func (Upgrades) Type() protoreflect.EnumType {
+	return &file_tenon_v1_request_proto_enumTypes[7]
+}
+
+func (x Upgrades) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Upgrades.Descriptor instead.
+func (Upgrades) EnumDescriptor() ([]byte, []int) {
+	return file_tenon_v1_request_proto_rawDescGZIP(), []int{7}
 }
 
 // What is wanted of one scope, a cluster or an OLM namespace, and what it has.
@@ -209,7 +482,11 @@ type ResolveRequest struct {
 	SharedConfig []*ConfigLayer `protobuf:"bytes,6,rep,name=shared_config,json=sharedConfig,proto3" json:"shared_config,omitempty"`
 	// A catalog named "inline", searched first. In it any newer version succeeds
 	// any older.
-	Bundles       []*Bundle `protobuf:"bytes,7,rep,name=bundles,proto3" json:"bundles,omitempty"`
+	Bundles []*Bundle `protobuf:"bytes,7,rep,name=bundles,proto3" json:"bundles,omitempty"`
+	// Which explanations to work out. Reasons are always given.
+	Explain Explain `protobuf:"varint,8,opt,name=explain,proto3,enum=tenon.v1.Explain" json:"explain,omitempty"`
+	// How much of each configuration to return.
+	View          View `protobuf:"varint,9,opt,name=view,proto3,enum=tenon.v1.View" json:"view,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -293,6 +570,20 @@ func (x *ResolveRequest) GetBundles() []*Bundle {
 	return nil
 }
 
+func (x *ResolveRequest) GetExplain() Explain {
+	if x != nil {
+		return x.Explain
+	}
+	return Explain_EXPLAIN_UNSPECIFIED
+}
+
+func (x *ResolveRequest) GetView() View {
+	if x != nil {
+		return x.View
+	}
+	return View_VIEW_UNSPECIFIED
+}
+
 // A package that is wanted. If it is installed, it is upgraded.
 type Install struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -308,7 +599,14 @@ type Install struct {
 	// The one bundle to accept. Not together with version_range.
 	Bundle string `protobuf:"bytes,5,opt,name=bundle,proto3" json:"bundle,omitempty"`
 	// Its own layers of configuration, lowest first.
-	Config        []*ConfigLayer `protobuf:"bytes,6,rep,name=config,proto3" json:"config,omitempty"`
+	Config []*ConfigLayer `protobuf:"bytes,6,rep,name=config,proto3" json:"config,omitempty"`
+	// More channels whose edges an upgrade may take; ["*"] is all of them.
+	// Default: `policy.via`.
+	Via []string `protobuf:"bytes,7,rep,name=via,proto3" json:"via,omitempty"`
+	// Whether an upgrade must follow the catalog's edges.
+	Edges Edges `protobuf:"varint,8,opt,name=edges,proto3,enum=tenon.v1.Edges" json:"edges,omitempty"`
+	// Demands that the caller adds to whichever bundle this install takes.
+	Constraints   []*Constraint `protobuf:"bytes,9,rep,name=constraints,proto3" json:"constraints,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -385,6 +683,27 @@ func (x *Install) GetConfig() []*ConfigLayer {
 	return nil
 }
 
+func (x *Install) GetVia() []string {
+	if x != nil {
+		return x.Via
+	}
+	return nil
+}
+
+func (x *Install) GetEdges() Edges {
+	if x != nil {
+		return x.Edges
+	}
+	return Edges_EDGES_UNSPECIFIED
+}
+
+func (x *Install) GetConstraints() []*Constraint {
+	if x != nil {
+		return x.Constraints
+	}
+	return nil
+}
+
 // The facts of a cluster. One that is not given is not checked.
 type Cluster struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -400,7 +719,17 @@ type Cluster struct {
 	// dependency.
 	UnbackedApis []string `protobuf:"bytes,5,rep,name=unbacked_apis,json=unbackedApis,proto3" json:"unbacked_apis,omitempty"`
 	// What is installed. Each package at most once.
-	Installed     []*InstalledPackage `protobuf:"bytes,6,rep,name=installed,proto3" json:"installed,omitempty"`
+	Installed []*InstalledPackage `protobuf:"bytes,6,rep,name=installed,proto3" json:"installed,omitempty"`
+	// What the scope's OperatorGroup demands that a bundle support: "OwnNamespace",
+	// "SingleNamespace", "MultiNamespace" or "AllNamespaces".
+	InstallModes []string `protobuf:"bytes,7,rep,name=install_modes,json=installModes,proto3" json:"install_modes,omitempty"`
+	// The status.storedVersions of the cluster's CRDs, as "group/version/Kind".
+	StoredApis []string `protobuf:"bytes,8,rep,name=stored_apis,json=storedApis,proto3" json:"stored_apis,omitempty"`
+	// What is installed in the cluster's other scopes. It is never moved.
+	Neighbors []*Neighbor `protobuf:"bytes,9,rep,name=neighbors,proto3" json:"neighbors,omitempty"`
+	// What the cluster's own objects ask for, installed or not. It counts only
+	// under UPGRADES_ALL.
+	Requested     []*Install `protobuf:"bytes,10,rep,name=requested,proto3" json:"requested,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -477,6 +806,89 @@ func (x *Cluster) GetInstalled() []*InstalledPackage {
 	return nil
 }
 
+func (x *Cluster) GetInstallModes() []string {
+	if x != nil {
+		return x.InstallModes
+	}
+	return nil
+}
+
+func (x *Cluster) GetStoredApis() []string {
+	if x != nil {
+		return x.StoredApis
+	}
+	return nil
+}
+
+func (x *Cluster) GetNeighbors() []*Neighbor {
+	if x != nil {
+		return x.Neighbors
+	}
+	return nil
+}
+
+func (x *Cluster) GetRequested() []*Install {
+	if x != nil {
+		return x.Requested
+	}
+	return nil
+}
+
+// A package in another scope of the same cluster.
+type Neighbor struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Where it is installed.
+	Namespace string `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	// What is installed there.
+	Installed     *InstalledPackage `protobuf:"bytes,2,opt,name=installed,proto3" json:"installed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Neighbor) Reset() {
+	*x = Neighbor{}
+	mi := &file_tenon_v1_request_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Neighbor) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Neighbor) ProtoMessage() {}
+
+func (x *Neighbor) ProtoReflect() protoreflect.Message {
+	mi := &file_tenon_v1_request_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Neighbor.ProtoReflect.Descriptor instead.
+func (*Neighbor) Descriptor() ([]byte, []int) {
+	return file_tenon_v1_request_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Neighbor) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *Neighbor) GetInstalled() *InstalledPackage {
+	if x != nil {
+		return x.Installed
+	}
+	return nil
+}
+
 // A package that a cluster has.
 type InstalledPackage struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -502,14 +914,18 @@ type InstalledPackage struct {
 	// Its demands as GetPackage gave them.
 	Constraints []*Constraint `protobuf:"bytes,9,rep,name=constraints,proto3" json:"constraints,omitempty"`
 	// Its configuration as last applied.
-	Config        *AppliedConfig `protobuf:"bytes,10,opt,name=config,proto3" json:"config,omitempty"`
+	Config *AppliedConfig `protobuf:"bytes,10,opt,name=config,proto3" json:"config,omitempty"`
+	// What installed it. Default: `policy.installer`.
+	Installer Installer `protobuf:"varint,11,opt,name=installer,proto3,enum=tenon.v1.Installer" json:"installer,omitempty"`
+	// The name of its Subscription or ClusterExtension.
+	ObjectName    string `protobuf:"bytes,12,opt,name=object_name,json=objectName,proto3" json:"object_name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *InstalledPackage) Reset() {
 	*x = InstalledPackage{}
-	mi := &file_tenon_v1_request_proto_msgTypes[3]
+	mi := &file_tenon_v1_request_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -521,7 +937,7 @@ func (x *InstalledPackage) String() string {
 func (*InstalledPackage) ProtoMessage() {}
 
 func (x *InstalledPackage) ProtoReflect() protoreflect.Message {
-	mi := &file_tenon_v1_request_proto_msgTypes[3]
+	mi := &file_tenon_v1_request_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -534,7 +950,7 @@ func (x *InstalledPackage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InstalledPackage.ProtoReflect.Descriptor instead.
 func (*InstalledPackage) Descriptor() ([]byte, []int) {
-	return file_tenon_v1_request_proto_rawDescGZIP(), []int{3}
+	return file_tenon_v1_request_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *InstalledPackage) GetPackage() string {
@@ -607,6 +1023,20 @@ func (x *InstalledPackage) GetConfig() *AppliedConfig {
 	return nil
 }
 
+func (x *InstalledPackage) GetInstaller() Installer {
+	if x != nil {
+		return x.Installer
+	}
+	return Installer_INSTALLER_UNSPECIFIED
+}
+
+func (x *InstalledPackage) GetObjectName() string {
+	if x != nil {
+		return x.ObjectName
+	}
+	return ""
+}
+
 // The caller's say in what is chosen.
 type Policy struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -619,14 +1049,21 @@ type Policy struct {
 	// Packages to try first for a dependency, best first.
 	Prefer []string `protobuf:"bytes,4,rep,name=prefer,proto3" json:"prefer,omitempty"`
 	// Packages never to add.
-	Forbid        []string `protobuf:"bytes,5,rep,name=forbid,proto3" json:"forbid,omitempty"`
+	Forbid []string `protobuf:"bytes,5,rep,name=forbid,proto3" json:"forbid,omitempty"`
+	// The installer of every package that names none of its own.
+	Installer Installer `protobuf:"varint,6,opt,name=installer,proto3,enum=tenon.v1.Installer" json:"installer,omitempty"`
+	// The `via` of every install that has none, less the channels that its package
+	// lacks.
+	Via []string `protobuf:"bytes,7,rep,name=via,proto3" json:"via,omitempty"`
+	// What to upgrade beside `installs`.
+	Upgrades      Upgrades `protobuf:"varint,8,opt,name=upgrades,proto3,enum=tenon.v1.Upgrades" json:"upgrades,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Policy) Reset() {
 	*x = Policy{}
-	mi := &file_tenon_v1_request_proto_msgTypes[4]
+	mi := &file_tenon_v1_request_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -638,7 +1075,7 @@ func (x *Policy) String() string {
 func (*Policy) ProtoMessage() {}
 
 func (x *Policy) ProtoReflect() protoreflect.Message {
-	mi := &file_tenon_v1_request_proto_msgTypes[4]
+	mi := &file_tenon_v1_request_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -651,7 +1088,7 @@ func (x *Policy) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Policy.ProtoReflect.Descriptor instead.
 func (*Policy) Descriptor() ([]byte, []int) {
-	return file_tenon_v1_request_proto_rawDescGZIP(), []int{4}
+	return file_tenon_v1_request_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Policy) GetMaxHops() uint32 {
@@ -689,6 +1126,27 @@ func (x *Policy) GetForbid() []string {
 	return nil
 }
 
+func (x *Policy) GetInstaller() Installer {
+	if x != nil {
+		return x.Installer
+	}
+	return Installer_INSTALLER_UNSPECIFIED
+}
+
+func (x *Policy) GetVia() []string {
+	if x != nil {
+		return x.Via
+	}
+	return nil
+}
+
+func (x *Policy) GetUpgrades() Upgrades {
+	if x != nil {
+		return x.Upgrades
+	}
+	return Upgrades_UPGRADES_UNSPECIFIED
+}
+
 // Sets the intent of what bundles need. Give one of `package` and `api`.
 type IntentOverride struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -704,7 +1162,7 @@ type IntentOverride struct {
 
 func (x *IntentOverride) Reset() {
 	*x = IntentOverride{}
-	mi := &file_tenon_v1_request_proto_msgTypes[5]
+	mi := &file_tenon_v1_request_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -716,7 +1174,7 @@ func (x *IntentOverride) String() string {
 func (*IntentOverride) ProtoMessage() {}
 
 func (x *IntentOverride) ProtoReflect() protoreflect.Message {
-	mi := &file_tenon_v1_request_proto_msgTypes[5]
+	mi := &file_tenon_v1_request_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -729,7 +1187,7 @@ func (x *IntentOverride) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use IntentOverride.ProtoReflect.Descriptor instead.
 func (*IntentOverride) Descriptor() ([]byte, []int) {
-	return file_tenon_v1_request_proto_rawDescGZIP(), []int{5}
+	return file_tenon_v1_request_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *IntentOverride) GetPackage() string {
@@ -757,7 +1215,7 @@ var File_tenon_v1_request_proto protoreflect.FileDescriptor
 
 const file_tenon_v1_request_proto_rawDesc = "" +
 	"\n" +
-	"\x16tenon/v1/request.proto\x12\btenon.v1\x1a\x15tenon/v1/bundle.proto\x1a\x15tenon/v1/config.proto\"\xb4\x02\n" +
+	"\x16tenon/v1/request.proto\x12\btenon.v1\x1a\x15tenon/v1/bundle.proto\x1a\x15tenon/v1/config.proto\"\x85\x03\n" +
 	"\x0eResolveRequest\x12\x1a\n" +
 	"\bcatalogs\x18\x01 \x03(\tR\bcatalogs\x12-\n" +
 	"\binstalls\x18\x02 \x03(\v2\x11.tenon.v1.InstallR\binstalls\x12\x18\n" +
@@ -765,24 +1223,38 @@ const file_tenon_v1_request_proto_rawDesc = "" +
 	"\acluster\x18\x04 \x01(\v2\x11.tenon.v1.ClusterR\acluster\x12(\n" +
 	"\x06policy\x18\x05 \x01(\v2\x10.tenon.v1.PolicyR\x06policy\x12:\n" +
 	"\rshared_config\x18\x06 \x03(\v2\x15.tenon.v1.ConfigLayerR\fsharedConfig\x12*\n" +
-	"\abundles\x18\a \x03(\v2\x10.tenon.v1.BundleR\abundles\"\xc3\x01\n" +
+	"\abundles\x18\a \x03(\v2\x10.tenon.v1.BundleR\abundles\x12+\n" +
+	"\aexplain\x18\b \x01(\x0e2\x11.tenon.v1.ExplainR\aexplain\x12\"\n" +
+	"\x04view\x18\t \x01(\x0e2\x0e.tenon.v1.ViewR\x04view\"\xb4\x02\n" +
 	"\aInstall\x12\x18\n" +
 	"\apackage\x18\x01 \x01(\tR\apackage\x12\x18\n" +
 	"\acatalog\x18\x02 \x01(\tR\acatalog\x12\x18\n" +
 	"\achannel\x18\x03 \x01(\tR\achannel\x12#\n" +
 	"\rversion_range\x18\x04 \x01(\tR\fversionRange\x12\x16\n" +
 	"\x06bundle\x18\x05 \x01(\tR\x06bundle\x12-\n" +
-	"\x06config\x18\x06 \x03(\v2\x15.tenon.v1.ConfigLayerR\x06config\"\xca\x02\n" +
+	"\x06config\x18\x06 \x03(\v2\x15.tenon.v1.ConfigLayerR\x06config\x12\x10\n" +
+	"\x03via\x18\a \x03(\tR\x03via\x12%\n" +
+	"\x05edges\x18\b \x01(\x0e2\x0f.tenon.v1.EdgesR\x05edges\x126\n" +
+	"\vconstraints\x18\t \x03(\v2\x14.tenon.v1.ConstraintR\vconstraints\"\xf3\x03\n" +
 	"\aCluster\x12-\n" +
 	"\x12kubernetes_version\x18\x01 \x01(\tR\x11kubernetesVersion\x12+\n" +
 	"\x11openshift_version\x18\x02 \x01(\tR\x10openshiftVersion\x125\n" +
 	"\x06labels\x18\x03 \x03(\v2\x1d.tenon.v1.Cluster.LabelsEntryR\x06labels\x12\x12\n" +
 	"\x04apis\x18\x04 \x03(\tR\x04apis\x12#\n" +
 	"\runbacked_apis\x18\x05 \x03(\tR\funbackedApis\x128\n" +
-	"\tinstalled\x18\x06 \x03(\v2\x1a.tenon.v1.InstalledPackageR\tinstalled\x1a9\n" +
+	"\tinstalled\x18\x06 \x03(\v2\x1a.tenon.v1.InstalledPackageR\tinstalled\x12#\n" +
+	"\rinstall_modes\x18\a \x03(\tR\finstallModes\x12\x1f\n" +
+	"\vstored_apis\x18\b \x03(\tR\n" +
+	"storedApis\x120\n" +
+	"\tneighbors\x18\t \x03(\v2\x12.tenon.v1.NeighborR\tneighbors\x12/\n" +
+	"\trequested\x18\n" +
+	" \x03(\v2\x11.tenon.v1.InstallR\trequested\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x83\x03\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"b\n" +
+	"\bNeighbor\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x128\n" +
+	"\tinstalled\x18\x02 \x01(\v2\x1a.tenon.v1.InstalledPackageR\tinstalled\"\xd7\x03\n" +
 	"\x10InstalledPackage\x12\x18\n" +
 	"\apackage\x18\x01 \x01(\tR\apackage\x12\x16\n" +
 	"\x06bundle\x18\x02 \x01(\tR\x06bundle\x12\x18\n" +
@@ -796,17 +1268,42 @@ const file_tenon_v1_request_proto_rawDesc = "" +
 	"properties\x126\n" +
 	"\vconstraints\x18\t \x03(\v2\x14.tenon.v1.ConstraintR\vconstraints\x12/\n" +
 	"\x06config\x18\n" +
-	" \x01(\v2\x17.tenon.v1.AppliedConfigR\x06config\"\xc5\x01\n" +
+	" \x01(\v2\x17.tenon.v1.AppliedConfigR\x06config\x121\n" +
+	"\tinstaller\x18\v \x01(\x0e2\x13.tenon.v1.InstallerR\tinstaller\x12\x1f\n" +
+	"\vobject_name\x18\f \x01(\tR\n" +
+	"objectName\"\xba\x02\n" +
 	"\x06Policy\x12\x19\n" +
 	"\bmax_hops\x18\x01 \x01(\rR\amaxHops\x12<\n" +
 	"\fdependencies\x18\x02 \x01(\x0e2\x18.tenon.v1.DependencyModeR\fdependencies\x122\n" +
 	"\aintents\x18\x03 \x03(\v2\x18.tenon.v1.IntentOverrideR\aintents\x12\x16\n" +
 	"\x06prefer\x18\x04 \x03(\tR\x06prefer\x12\x16\n" +
-	"\x06forbid\x18\x05 \x03(\tR\x06forbid\"f\n" +
+	"\x06forbid\x18\x05 \x03(\tR\x06forbid\x121\n" +
+	"\tinstaller\x18\x06 \x01(\x0e2\x13.tenon.v1.InstallerR\tinstaller\x12\x10\n" +
+	"\x03via\x18\a \x03(\tR\x03via\x12.\n" +
+	"\bupgrades\x18\b \x01(\x0e2\x12.tenon.v1.UpgradesR\bupgrades\"f\n" +
 	"\x0eIntentOverride\x12\x18\n" +
 	"\apackage\x18\x01 \x01(\tR\apackage\x12\x10\n" +
 	"\x03api\x18\x02 \x01(\tR\x03api\x12(\n" +
-	"\x06intent\x18\x03 \x01(\x0e2\x10.tenon.v1.IntentR\x06intent*{\n" +
+	"\x06intent\x18\x03 \x01(\x0e2\x10.tenon.v1.IntentR\x06intent*Z\n" +
+	"\aExplain\x12\x17\n" +
+	"\x13EXPLAIN_UNSPECIFIED\x10\x00\x12\x0f\n" +
+	"\vEXPLAIN_ALL\x10\x01\x12\x13\n" +
+	"\x0fEXPLAIN_BLOCKED\x10\x02\x12\x10\n" +
+	"\fEXPLAIN_NONE\x10\x03*;\n" +
+	"\x04View\x12\x14\n" +
+	"\x10VIEW_UNSPECIFIED\x10\x00\x12\r\n" +
+	"\tVIEW_FULL\x10\x01\x12\x0e\n" +
+	"\n" +
+	"VIEW_BRIEF\x10\x02*B\n" +
+	"\x05Edges\x12\x15\n" +
+	"\x11EDGES_UNSPECIFIED\x10\x00\x12\x10\n" +
+	"\fEDGES_FOLLOW\x10\x01\x12\x10\n" +
+	"\fEDGES_IGNORE\x10\x02*f\n" +
+	"\tInstaller\x12\x19\n" +
+	"\x15INSTALLER_UNSPECIFIED\x10\x00\x12\x12\n" +
+	"\x0eINSTALLER_NONE\x10\x01\x12\x14\n" +
+	"\x10INSTALLER_OLM_V0\x10\x02\x12\x14\n" +
+	"\x10INSTALLER_OLM_V1\x10\x03*{\n" +
 	"\x06Health\x12\x16\n" +
 	"\x12HEALTH_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10HEALTH_AVAILABLE\x10\x01\x12\x13\n" +
@@ -821,7 +1318,11 @@ const file_tenon_v1_request_proto_rawDesc = "" +
 	"\x1bDEPENDENCY_MODE_UNSPECIFIED\x10\x00\x12\x1b\n" +
 	"\x17DEPENDENCY_MODE_INSTALL\x10\x01\x12\x19\n" +
 	"\x15DEPENDENCY_MODE_CHECK\x10\x02\x12\x1a\n" +
-	"\x16DEPENDENCY_MODE_REPORT\x10\x03B8Z6github.com/tenon-resolver/tenon/proto/tenon/v1;tenonv1b\x06proto3"
+	"\x16DEPENDENCY_MODE_REPORT\x10\x03*J\n" +
+	"\bUpgrades\x12\x18\n" +
+	"\x14UPGRADES_UNSPECIFIED\x10\x00\x12\x12\n" +
+	"\x0eUPGRADES_NAMED\x10\x01\x12\x10\n" +
+	"\fUPGRADES_ALL\x10\x02B8Z6github.com/tenon-resolver/tenon/proto/tenon/v1;tenonv1b\x06proto3"
 
 var (
 	file_tenon_v1_request_proto_rawDescOnce sync.Once
@@ -835,48 +1336,64 @@ func file_tenon_v1_request_proto_rawDescGZIP() []byte {
 	return file_tenon_v1_request_proto_rawDescData
 }
 
-var file_tenon_v1_request_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_tenon_v1_request_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_tenon_v1_request_proto_enumTypes = make([]protoimpl.EnumInfo, 8)
+var file_tenon_v1_request_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_tenon_v1_request_proto_goTypes = []any{
-	(Health)(0),              // 0: tenon.v1.Health
-	(Origin)(0),              // 1: tenon.v1.Origin
-	(DependencyMode)(0),      // 2: tenon.v1.DependencyMode
-	(*ResolveRequest)(nil),   // 3: tenon.v1.ResolveRequest
-	(*Install)(nil),          // 4: tenon.v1.Install
-	(*Cluster)(nil),          // 5: tenon.v1.Cluster
-	(*InstalledPackage)(nil), // 6: tenon.v1.InstalledPackage
-	(*Policy)(nil),           // 7: tenon.v1.Policy
-	(*IntentOverride)(nil),   // 8: tenon.v1.IntentOverride
-	nil,                      // 9: tenon.v1.Cluster.LabelsEntry
-	(*ConfigLayer)(nil),      // 10: tenon.v1.ConfigLayer
-	(*Bundle)(nil),           // 11: tenon.v1.Bundle
-	(*Property)(nil),         // 12: tenon.v1.Property
-	(*Constraint)(nil),       // 13: tenon.v1.Constraint
-	(*AppliedConfig)(nil),    // 14: tenon.v1.AppliedConfig
-	(Intent)(0),              // 15: tenon.v1.Intent
+	(Explain)(0),             // 0: tenon.v1.Explain
+	(View)(0),                // 1: tenon.v1.View
+	(Edges)(0),               // 2: tenon.v1.Edges
+	(Installer)(0),           // 3: tenon.v1.Installer
+	(Health)(0),              // 4: tenon.v1.Health
+	(Origin)(0),              // 5: tenon.v1.Origin
+	(DependencyMode)(0),      // 6: tenon.v1.DependencyMode
+	(Upgrades)(0),            // 7: tenon.v1.Upgrades
+	(*ResolveRequest)(nil),   // 8: tenon.v1.ResolveRequest
+	(*Install)(nil),          // 9: tenon.v1.Install
+	(*Cluster)(nil),          // 10: tenon.v1.Cluster
+	(*Neighbor)(nil),         // 11: tenon.v1.Neighbor
+	(*InstalledPackage)(nil), // 12: tenon.v1.InstalledPackage
+	(*Policy)(nil),           // 13: tenon.v1.Policy
+	(*IntentOverride)(nil),   // 14: tenon.v1.IntentOverride
+	nil,                      // 15: tenon.v1.Cluster.LabelsEntry
+	(*ConfigLayer)(nil),      // 16: tenon.v1.ConfigLayer
+	(*Bundle)(nil),           // 17: tenon.v1.Bundle
+	(*Constraint)(nil),       // 18: tenon.v1.Constraint
+	(*Property)(nil),         // 19: tenon.v1.Property
+	(*AppliedConfig)(nil),    // 20: tenon.v1.AppliedConfig
+	(Intent)(0),              // 21: tenon.v1.Intent
 }
 var file_tenon_v1_request_proto_depIdxs = []int32{
-	4,  // 0: tenon.v1.ResolveRequest.installs:type_name -> tenon.v1.Install
-	5,  // 1: tenon.v1.ResolveRequest.cluster:type_name -> tenon.v1.Cluster
-	7,  // 2: tenon.v1.ResolveRequest.policy:type_name -> tenon.v1.Policy
-	10, // 3: tenon.v1.ResolveRequest.shared_config:type_name -> tenon.v1.ConfigLayer
-	11, // 4: tenon.v1.ResolveRequest.bundles:type_name -> tenon.v1.Bundle
-	10, // 5: tenon.v1.Install.config:type_name -> tenon.v1.ConfigLayer
-	9,  // 6: tenon.v1.Cluster.labels:type_name -> tenon.v1.Cluster.LabelsEntry
-	6,  // 7: tenon.v1.Cluster.installed:type_name -> tenon.v1.InstalledPackage
-	0,  // 8: tenon.v1.InstalledPackage.health:type_name -> tenon.v1.Health
-	1,  // 9: tenon.v1.InstalledPackage.origin:type_name -> tenon.v1.Origin
-	12, // 10: tenon.v1.InstalledPackage.properties:type_name -> tenon.v1.Property
-	13, // 11: tenon.v1.InstalledPackage.constraints:type_name -> tenon.v1.Constraint
-	14, // 12: tenon.v1.InstalledPackage.config:type_name -> tenon.v1.AppliedConfig
-	2,  // 13: tenon.v1.Policy.dependencies:type_name -> tenon.v1.DependencyMode
-	8,  // 14: tenon.v1.Policy.intents:type_name -> tenon.v1.IntentOverride
-	15, // 15: tenon.v1.IntentOverride.intent:type_name -> tenon.v1.Intent
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	9,  // 0: tenon.v1.ResolveRequest.installs:type_name -> tenon.v1.Install
+	10, // 1: tenon.v1.ResolveRequest.cluster:type_name -> tenon.v1.Cluster
+	13, // 2: tenon.v1.ResolveRequest.policy:type_name -> tenon.v1.Policy
+	16, // 3: tenon.v1.ResolveRequest.shared_config:type_name -> tenon.v1.ConfigLayer
+	17, // 4: tenon.v1.ResolveRequest.bundles:type_name -> tenon.v1.Bundle
+	0,  // 5: tenon.v1.ResolveRequest.explain:type_name -> tenon.v1.Explain
+	1,  // 6: tenon.v1.ResolveRequest.view:type_name -> tenon.v1.View
+	16, // 7: tenon.v1.Install.config:type_name -> tenon.v1.ConfigLayer
+	2,  // 8: tenon.v1.Install.edges:type_name -> tenon.v1.Edges
+	18, // 9: tenon.v1.Install.constraints:type_name -> tenon.v1.Constraint
+	15, // 10: tenon.v1.Cluster.labels:type_name -> tenon.v1.Cluster.LabelsEntry
+	12, // 11: tenon.v1.Cluster.installed:type_name -> tenon.v1.InstalledPackage
+	11, // 12: tenon.v1.Cluster.neighbors:type_name -> tenon.v1.Neighbor
+	9,  // 13: tenon.v1.Cluster.requested:type_name -> tenon.v1.Install
+	12, // 14: tenon.v1.Neighbor.installed:type_name -> tenon.v1.InstalledPackage
+	4,  // 15: tenon.v1.InstalledPackage.health:type_name -> tenon.v1.Health
+	5,  // 16: tenon.v1.InstalledPackage.origin:type_name -> tenon.v1.Origin
+	19, // 17: tenon.v1.InstalledPackage.properties:type_name -> tenon.v1.Property
+	18, // 18: tenon.v1.InstalledPackage.constraints:type_name -> tenon.v1.Constraint
+	20, // 19: tenon.v1.InstalledPackage.config:type_name -> tenon.v1.AppliedConfig
+	3,  // 20: tenon.v1.InstalledPackage.installer:type_name -> tenon.v1.Installer
+	6,  // 21: tenon.v1.Policy.dependencies:type_name -> tenon.v1.DependencyMode
+	14, // 22: tenon.v1.Policy.intents:type_name -> tenon.v1.IntentOverride
+	3,  // 23: tenon.v1.Policy.installer:type_name -> tenon.v1.Installer
+	7,  // 24: tenon.v1.Policy.upgrades:type_name -> tenon.v1.Upgrades
+	21, // 25: tenon.v1.IntentOverride.intent:type_name -> tenon.v1.Intent
+	26, // [26:26] is the sub-list for method output_type
+	26, // [26:26] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_tenon_v1_request_proto_init() }
@@ -891,8 +1408,8 @@ func file_tenon_v1_request_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tenon_v1_request_proto_rawDesc), len(file_tenon_v1_request_proto_rawDesc)),
-			NumEnums:      3,
-			NumMessages:   7,
+			NumEnums:      8,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -177,7 +177,7 @@ var File_tenon_v1_service_proto protoreflect.FileDescriptor
 
 const file_tenon_v1_service_proto_rawDesc = "" +
 	"\n" +
-	"\x16tenon/v1/service.proto\x12\btenon.v1\x1a\x17google/rpc/status.proto\x1a\x16tenon/v1/catalog.proto\x1a\x14tenon/v1/check.proto\x1a\x13tenon/v1/plan.proto\x1a\x16tenon/v1/request.proto\x1a\x14tenon/v1/solve.proto\"Y\n" +
+	"\x16tenon/v1/service.proto\x12\btenon.v1\x1a\x17google/rpc/status.proto\x1a\x16tenon/v1/catalog.proto\x1a\x14tenon/v1/check.proto\x1a\x1etenon/v1/cluster_upgrade.proto\x1a\x13tenon/v1/plan.proto\x1a\x16tenon/v1/request.proto\x1a\x14tenon/v1/solve.proto\"Y\n" +
 	"\x13ResolveBatchRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x122\n" +
 	"\arequest\x18\x02 \x01(\v2\x18.tenon.v1.ResolveRequestR\arequest\"\x95\x01\n" +
@@ -185,10 +185,11 @@ const file_tenon_v1_service_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x127\n" +
 	"\bresponse\x18\x02 \x01(\v2\x19.tenon.v1.ResolveResponseH\x00R\bresponse\x12*\n" +
 	"\x05error\x18\x03 \x01(\v2\x12.google.rpc.StatusH\x00R\x05errorB\b\n" +
-	"\x06result2\xe5\x04\n" +
+	"\x06result2\xc6\x05\n" +
 	"\x0fResolverService\x12>\n" +
 	"\aResolve\x12\x18.tenon.v1.ResolveRequest\x1a\x19.tenon.v1.ResolveResponse\x12Q\n" +
-	"\fResolveBatch\x12\x1d.tenon.v1.ResolveBatchRequest\x1a\x1e.tenon.v1.ResolveBatchResponse(\x010\x01\x128\n" +
+	"\fResolveBatch\x12\x1d.tenon.v1.ResolveBatchRequest\x1a\x1e.tenon.v1.ResolveBatchResponse(\x010\x01\x12_\n" +
+	"\x12PlanClusterUpgrade\x12#.tenon.v1.PlanClusterUpgradeRequest\x1a$.tenon.v1.PlanClusterUpgradeResponse\x128\n" +
 	"\x05Solve\x12\x16.tenon.v1.SolveRequest\x1a\x17.tenon.v1.SolveResponse\x12M\n" +
 	"\fCheckCatalog\x12\x1d.tenon.v1.CheckCatalogRequest\x1a\x1e.tenon.v1.CheckCatalogResponse\x12M\n" +
 	"\fListCatalogs\x12\x1d.tenon.v1.ListCatalogsRequest\x1a\x1e.tenon.v1.ListCatalogsResponse\x12M\n" +
@@ -211,23 +212,25 @@ func file_tenon_v1_service_proto_rawDescGZIP() []byte {
 
 var file_tenon_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_tenon_v1_service_proto_goTypes = []any{
-	(*ResolveBatchRequest)(nil),  // 0: tenon.v1.ResolveBatchRequest
-	(*ResolveBatchResponse)(nil), // 1: tenon.v1.ResolveBatchResponse
-	(*ResolveRequest)(nil),       // 2: tenon.v1.ResolveRequest
-	(*ResolveResponse)(nil),      // 3: tenon.v1.ResolveResponse
-	(*status.Status)(nil),        // 4: google.rpc.Status
-	(*SolveRequest)(nil),         // 5: tenon.v1.SolveRequest
-	(*CheckCatalogRequest)(nil),  // 6: tenon.v1.CheckCatalogRequest
-	(*ListCatalogsRequest)(nil),  // 7: tenon.v1.ListCatalogsRequest
-	(*ListPackagesRequest)(nil),  // 8: tenon.v1.ListPackagesRequest
-	(*GetPackageRequest)(nil),    // 9: tenon.v1.GetPackageRequest
-	(*GetManifestsRequest)(nil),  // 10: tenon.v1.GetManifestsRequest
-	(*SolveResponse)(nil),        // 11: tenon.v1.SolveResponse
-	(*CheckCatalogResponse)(nil), // 12: tenon.v1.CheckCatalogResponse
-	(*ListCatalogsResponse)(nil), // 13: tenon.v1.ListCatalogsResponse
-	(*ListPackagesResponse)(nil), // 14: tenon.v1.ListPackagesResponse
-	(*GetPackageResponse)(nil),   // 15: tenon.v1.GetPackageResponse
-	(*GetManifestsResponse)(nil), // 16: tenon.v1.GetManifestsResponse
+	(*ResolveBatchRequest)(nil),        // 0: tenon.v1.ResolveBatchRequest
+	(*ResolveBatchResponse)(nil),       // 1: tenon.v1.ResolveBatchResponse
+	(*ResolveRequest)(nil),             // 2: tenon.v1.ResolveRequest
+	(*ResolveResponse)(nil),            // 3: tenon.v1.ResolveResponse
+	(*status.Status)(nil),              // 4: google.rpc.Status
+	(*PlanClusterUpgradeRequest)(nil),  // 5: tenon.v1.PlanClusterUpgradeRequest
+	(*SolveRequest)(nil),               // 6: tenon.v1.SolveRequest
+	(*CheckCatalogRequest)(nil),        // 7: tenon.v1.CheckCatalogRequest
+	(*ListCatalogsRequest)(nil),        // 8: tenon.v1.ListCatalogsRequest
+	(*ListPackagesRequest)(nil),        // 9: tenon.v1.ListPackagesRequest
+	(*GetPackageRequest)(nil),          // 10: tenon.v1.GetPackageRequest
+	(*GetManifestsRequest)(nil),        // 11: tenon.v1.GetManifestsRequest
+	(*PlanClusterUpgradeResponse)(nil), // 12: tenon.v1.PlanClusterUpgradeResponse
+	(*SolveResponse)(nil),              // 13: tenon.v1.SolveResponse
+	(*CheckCatalogResponse)(nil),       // 14: tenon.v1.CheckCatalogResponse
+	(*ListCatalogsResponse)(nil),       // 15: tenon.v1.ListCatalogsResponse
+	(*ListPackagesResponse)(nil),       // 16: tenon.v1.ListPackagesResponse
+	(*GetPackageResponse)(nil),         // 17: tenon.v1.GetPackageResponse
+	(*GetManifestsResponse)(nil),       // 18: tenon.v1.GetManifestsResponse
 }
 var file_tenon_v1_service_proto_depIdxs = []int32{
 	2,  // 0: tenon.v1.ResolveBatchRequest.request:type_name -> tenon.v1.ResolveRequest
@@ -235,22 +238,24 @@ var file_tenon_v1_service_proto_depIdxs = []int32{
 	4,  // 2: tenon.v1.ResolveBatchResponse.error:type_name -> google.rpc.Status
 	2,  // 3: tenon.v1.ResolverService.Resolve:input_type -> tenon.v1.ResolveRequest
 	0,  // 4: tenon.v1.ResolverService.ResolveBatch:input_type -> tenon.v1.ResolveBatchRequest
-	5,  // 5: tenon.v1.ResolverService.Solve:input_type -> tenon.v1.SolveRequest
-	6,  // 6: tenon.v1.ResolverService.CheckCatalog:input_type -> tenon.v1.CheckCatalogRequest
-	7,  // 7: tenon.v1.ResolverService.ListCatalogs:input_type -> tenon.v1.ListCatalogsRequest
-	8,  // 8: tenon.v1.ResolverService.ListPackages:input_type -> tenon.v1.ListPackagesRequest
-	9,  // 9: tenon.v1.ResolverService.GetPackage:input_type -> tenon.v1.GetPackageRequest
-	10, // 10: tenon.v1.ResolverService.GetManifests:input_type -> tenon.v1.GetManifestsRequest
-	3,  // 11: tenon.v1.ResolverService.Resolve:output_type -> tenon.v1.ResolveResponse
-	1,  // 12: tenon.v1.ResolverService.ResolveBatch:output_type -> tenon.v1.ResolveBatchResponse
-	11, // 13: tenon.v1.ResolverService.Solve:output_type -> tenon.v1.SolveResponse
-	12, // 14: tenon.v1.ResolverService.CheckCatalog:output_type -> tenon.v1.CheckCatalogResponse
-	13, // 15: tenon.v1.ResolverService.ListCatalogs:output_type -> tenon.v1.ListCatalogsResponse
-	14, // 16: tenon.v1.ResolverService.ListPackages:output_type -> tenon.v1.ListPackagesResponse
-	15, // 17: tenon.v1.ResolverService.GetPackage:output_type -> tenon.v1.GetPackageResponse
-	16, // 18: tenon.v1.ResolverService.GetManifests:output_type -> tenon.v1.GetManifestsResponse
-	11, // [11:19] is the sub-list for method output_type
-	3,  // [3:11] is the sub-list for method input_type
+	5,  // 5: tenon.v1.ResolverService.PlanClusterUpgrade:input_type -> tenon.v1.PlanClusterUpgradeRequest
+	6,  // 6: tenon.v1.ResolverService.Solve:input_type -> tenon.v1.SolveRequest
+	7,  // 7: tenon.v1.ResolverService.CheckCatalog:input_type -> tenon.v1.CheckCatalogRequest
+	8,  // 8: tenon.v1.ResolverService.ListCatalogs:input_type -> tenon.v1.ListCatalogsRequest
+	9,  // 9: tenon.v1.ResolverService.ListPackages:input_type -> tenon.v1.ListPackagesRequest
+	10, // 10: tenon.v1.ResolverService.GetPackage:input_type -> tenon.v1.GetPackageRequest
+	11, // 11: tenon.v1.ResolverService.GetManifests:input_type -> tenon.v1.GetManifestsRequest
+	3,  // 12: tenon.v1.ResolverService.Resolve:output_type -> tenon.v1.ResolveResponse
+	1,  // 13: tenon.v1.ResolverService.ResolveBatch:output_type -> tenon.v1.ResolveBatchResponse
+	12, // 14: tenon.v1.ResolverService.PlanClusterUpgrade:output_type -> tenon.v1.PlanClusterUpgradeResponse
+	13, // 15: tenon.v1.ResolverService.Solve:output_type -> tenon.v1.SolveResponse
+	14, // 16: tenon.v1.ResolverService.CheckCatalog:output_type -> tenon.v1.CheckCatalogResponse
+	15, // 17: tenon.v1.ResolverService.ListCatalogs:output_type -> tenon.v1.ListCatalogsResponse
+	16, // 18: tenon.v1.ResolverService.ListPackages:output_type -> tenon.v1.ListPackagesResponse
+	17, // 19: tenon.v1.ResolverService.GetPackage:output_type -> tenon.v1.GetPackageResponse
+	18, // 20: tenon.v1.ResolverService.GetManifests:output_type -> tenon.v1.GetManifestsResponse
+	12, // [12:21] is the sub-list for method output_type
+	3,  // [3:12] is the sub-list for method input_type
 	3,  // [3:3] is the sub-list for extension type_name
 	3,  // [3:3] is the sub-list for extension extendee
 	0,  // [0:3] is the sub-list for field type_name
@@ -263,6 +268,7 @@ func file_tenon_v1_service_proto_init() {
 	}
 	file_tenon_v1_catalog_proto_init()
 	file_tenon_v1_check_proto_init()
+	file_tenon_v1_cluster_upgrade_proto_init()
 	file_tenon_v1_plan_proto_init()
 	file_tenon_v1_request_proto_init()
 	file_tenon_v1_solve_proto_init()

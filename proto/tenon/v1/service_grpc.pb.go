@@ -19,14 +19,15 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	ResolverService_Resolve_FullMethodName      = "/tenon.v1.ResolverService/Resolve"
-	ResolverService_ResolveBatch_FullMethodName = "/tenon.v1.ResolverService/ResolveBatch"
-	ResolverService_Solve_FullMethodName        = "/tenon.v1.ResolverService/Solve"
-	ResolverService_CheckCatalog_FullMethodName = "/tenon.v1.ResolverService/CheckCatalog"
-	ResolverService_ListCatalogs_FullMethodName = "/tenon.v1.ResolverService/ListCatalogs"
-	ResolverService_ListPackages_FullMethodName = "/tenon.v1.ResolverService/ListPackages"
-	ResolverService_GetPackage_FullMethodName   = "/tenon.v1.ResolverService/GetPackage"
-	ResolverService_GetManifests_FullMethodName = "/tenon.v1.ResolverService/GetManifests"
+	ResolverService_Resolve_FullMethodName            = "/tenon.v1.ResolverService/Resolve"
+	ResolverService_ResolveBatch_FullMethodName       = "/tenon.v1.ResolverService/ResolveBatch"
+	ResolverService_PlanClusterUpgrade_FullMethodName = "/tenon.v1.ResolverService/PlanClusterUpgrade"
+	ResolverService_Solve_FullMethodName              = "/tenon.v1.ResolverService/Solve"
+	ResolverService_CheckCatalog_FullMethodName       = "/tenon.v1.ResolverService/CheckCatalog"
+	ResolverService_ListCatalogs_FullMethodName       = "/tenon.v1.ResolverService/ListCatalogs"
+	ResolverService_ListPackages_FullMethodName       = "/tenon.v1.ResolverService/ListPackages"
+	ResolverService_GetPackage_FullMethodName         = "/tenon.v1.ResolverService/GetPackage"
+	ResolverService_GetManifests_FullMethodName       = "/tenon.v1.ResolverService/GetManifests"
 )
 
 // ResolverServiceClient is the client API for ResolverService service.
@@ -46,6 +47,8 @@ type ResolverServiceClient interface {
 	// Plans a fleet. Answers come in the order of the requests, and a bad item
 	// fails only itself.
 	ResolveBatch(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[ResolveBatchRequest, ResolveBatchResponse], error)
+	// Says which packages must move, and when, for a cluster to reach later versions.
+	PlanClusterUpgrade(ctx context.Context, in *PlanClusterUpgradeRequest, opts ...grpc.CallOption) (*PlanClusterUpgradeResponse, error)
 	// Solves a bare problem of variables and constraints, with no catalog.
 	Solve(ctx context.Context, in *SolveRequest, opts ...grpc.CallOption) (*SolveResponse, error)
 	// Asks of every bundle whether it can be installed by name.
@@ -90,6 +93,16 @@ func (c *resolverServiceClient) ResolveBatch(ctx context.Context, opts ...grpc.C
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type ResolverService_ResolveBatchClient = grpc.BidiStreamingClient[ResolveBatchRequest, ResolveBatchResponse]
+
+func (c *resolverServiceClient) PlanClusterUpgrade(ctx context.Context, in *PlanClusterUpgradeRequest, opts ...grpc.CallOption) (*PlanClusterUpgradeResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PlanClusterUpgradeResponse)
+	err := c.cc.Invoke(ctx, ResolverService_PlanClusterUpgrade_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
 
 func (c *resolverServiceClient) Solve(ctx context.Context, in *SolveRequest, opts ...grpc.CallOption) (*SolveResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
@@ -177,6 +190,8 @@ type ResolverServiceServer interface {
 	// Plans a fleet. Answers come in the order of the requests, and a bad item
 	// fails only itself.
 	ResolveBatch(grpc.BidiStreamingServer[ResolveBatchRequest, ResolveBatchResponse]) error
+	// Says which packages must move, and when, for a cluster to reach later versions.
+	PlanClusterUpgrade(context.Context, *PlanClusterUpgradeRequest) (*PlanClusterUpgradeResponse, error)
 	// Solves a bare problem of variables and constraints, with no catalog.
 	Solve(context.Context, *SolveRequest) (*SolveResponse, error)
 	// Asks of every bundle whether it can be installed by name.
@@ -204,6 +219,9 @@ func (UnimplementedResolverServiceServer) Resolve(context.Context, *ResolveReque
 }
 func (UnimplementedResolverServiceServer) ResolveBatch(grpc.BidiStreamingServer[ResolveBatchRequest, ResolveBatchResponse]) error {
 	return status.Error(codes.Unimplemented, "method ResolveBatch not implemented")
+}
+func (UnimplementedResolverServiceServer) PlanClusterUpgrade(context.Context, *PlanClusterUpgradeRequest) (*PlanClusterUpgradeResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method PlanClusterUpgrade not implemented")
 }
 func (UnimplementedResolverServiceServer) Solve(context.Context, *SolveRequest) (*SolveResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Solve not implemented")
@@ -268,6 +286,24 @@ func _ResolverService_ResolveBatch_Handler(srv interface{}, stream grpc.ServerSt
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type ResolverService_ResolveBatchServer = grpc.BidiStreamingServer[ResolveBatchRequest, ResolveBatchResponse]
+
+func _ResolverService_PlanClusterUpgrade_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PlanClusterUpgradeRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ResolverServiceServer).PlanClusterUpgrade(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ResolverService_PlanClusterUpgrade_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ResolverServiceServer).PlanClusterUpgrade(ctx, req.(*PlanClusterUpgradeRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
 
 func _ResolverService_Solve_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(SolveRequest)
@@ -380,6 +416,10 @@ var ResolverService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Resolve",
 			Handler:    _ResolverService_Resolve_Handler,
+		},
+		{
+			MethodName: "PlanClusterUpgrade",
+			Handler:    _ResolverService_PlanClusterUpgrade_Handler,
 		},
 		{
 			MethodName: "Solve",
