@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/text"
@@ -29,10 +30,7 @@ func (r *Resolver) ListCatalogs(_ context.Context, req *tenonv1.ListCatalogsRequ
 
 // ListPackages returns the packages of one catalog, or of all.
 func (r *Resolver) ListPackages(_ context.Context, req *tenonv1.ListPackagesRequest) (*tenonv1.ListPackagesResponse, error) {
-	if err := request.CheckKnown(req); err != nil {
-		return nil, r.toStatus(err)
-	}
-	catalogs, err := r.oneOrAll(req.GetCatalog())
+	catalogs, err := r.catalogsFor(req, req.GetCatalog())
 	if err != nil {
 		return nil, err
 	}
@@ -47,10 +45,7 @@ func (r *Resolver) ListPackages(_ context.Context, req *tenonv1.ListPackagesRequ
 
 // GetPackage returns a package with its channels and bundles.
 func (r *Resolver) GetPackage(_ context.Context, req *tenonv1.GetPackageRequest) (*tenonv1.GetPackageResponse, error) {
-	if err := request.CheckKnown(req); err != nil {
-		return nil, r.toStatus(err)
-	}
-	catalogs, err := r.oneOrAll(req.GetCatalog())
+	catalogs, err := r.catalogsFor(req, req.GetCatalog())
 	if err != nil {
 		return nil, err
 	}
@@ -101,8 +96,12 @@ func channelProto(c *model.Channel) *tenonv1.Channel {
 	return out
 }
 
-// oneOrAll returns the catalog of that name, or all of them for no name.
-func (r *Resolver) oneOrAll(name string) ([]*model.Catalog, error) {
+// catalogsFor checks a look-up's request, and returns the catalog of that name,
+// or all of them for no name.
+func (r *Resolver) catalogsFor(req proto.Message, name string) ([]*model.Catalog, error) {
+	if err := request.CheckKnown(req); err != nil {
+		return nil, r.toStatus(err)
+	}
 	if name == "" {
 		return r.served.Catalogs, nil
 	}

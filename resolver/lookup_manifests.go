@@ -11,16 +11,12 @@ import (
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
-	"github.com/tenon-resolver/tenon/resolver/internal/request"
 )
 
 // GetManifests reads a bundle's manifests from the catalog's source, and calls
 // send for each, in the order of a step's resources. It returns the first error
 // from send as it is.
 func (r *Resolver) GetManifests(ctx context.Context, req *tenonv1.GetManifestsRequest, send func(*tenonv1.GetManifestsResponse) error) error {
-	if err := request.CheckKnown(req); err != nil {
-		return r.toStatus(err)
-	}
 	b, err := r.manifestsBundle(req)
 	if err != nil {
 		return err
@@ -60,7 +56,7 @@ func (r *Resolver) GetManifests(ctx context.Context, req *tenonv1.GetManifestsRe
 // manifestsBundle checks the digest before the names, since a bundle that has
 // left the catalog calls for a new plan too.
 func (r *Resolver) manifestsBundle(req *tenonv1.GetManifestsRequest) (*model.Bundle, error) {
-	catalogs, err := r.oneOrAll(req.GetCatalog())
+	catalogs, err := r.catalogsFor(req, req.GetCatalog())
 	if err != nil {
 		return nil, err
 	}

@@ -39,9 +39,6 @@ func checkDecoded(v any) error {
 		return nil
 	}
 	unknown := m.ProtoReflect().GetUnknown()
-	if len(unknown) == 0 {
-		return nil
-	}
 	number, kind, n := protowire.ConsumeTag(unknown)
 	if number != malformedField || kind != protowire.BytesType {
 		return nil

@@ -10,7 +10,6 @@ import (
 	"runtime/debug"
 	"time"
 
-	"golang.org/x/time/rate"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
@@ -24,38 +23,27 @@ const requestIDKey = "x-request-id"
 
 var validRequestID = regexp.MustCompile(`^[\w.:/+=-]{1,128}$`)
 
-// interceptors surround every call. In order, from the outside in:
+// interceptUnary and interceptStream surround every call. From the outside in:
 //
 //  1. observe counts, times and logs the call, with the code that the client gets;
 //  2. recoverPanic turns a panic into Internal;
 //  3. checkDecoded refuses a request that is not valid protobuf.
 //
 // The handler then takes a snapshot of the catalogs and, to solve, a slot.
-// They are plain calls and not a chain, which would allocate for each link.
-type interceptors struct {
-	log      *slog.Logger
-	metrics  *metrics
-	warnings *rate.Limiter // an overload must not flood the log too
-}
-
-func newInterceptors(log *slog.Logger, m *metrics) *interceptors {
-	return &interceptors{log: log, metrics: m, warnings: rate.NewLimiter(10, 100)}
-}
-
-func (i *interceptors) unary(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (_ any, err error) {
+func (s *Server) interceptUnary(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (_ any, err error) {
 	c := call{method: info.FullMethod, start: time.Now()}
-	defer i.observe(ctx, &c, &err)
-	defer i.recoverPanic(ctx, &c, &err)
+	defer s.observe(ctx, &c, &err)
+	defer s.recoverPanic(ctx, &c, &err)
 	if err := checkDecoded(req); err != nil {
 		return nil, err
 	}
 	return handler(ctx, req)
 }
 
-func (i *interceptors) stream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) (err error) {
+func (s *Server) interceptStream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) (err error) {
 	c := call{method: info.FullMethod, start: time.Now()}
-	defer i.observe(stream.Context(), &c, &err)
-	defer i.recoverPanic(stream.Context(), &c, &err)
+	defer s.observe(stream.Context(), &c, &err)
+	defer s.recoverPanic(stream.Context(), &c, &err)
 	return handler(service, checkedStream{stream})
 }
 
@@ -88,31 +76,31 @@ func (c *call) requestID(ctx context.Context) string {
 }
 
 // observe logs no error's message, since that may quote the request.
-func (i *interceptors) observe(ctx context.Context, c *call, err *error) {
-	method := i.metrics.methods[c.method]
-	if method == nil { // health and reflection
+func (s *Server) observe(ctx context.Context, c *call, err *error) {
+	method := s.metrics.methods[c.method]
+	if method == "" { // health and reflection
 		return
 	}
 	took, code := time.Since(c.start), status.Code(*err)
-	method.duration.Observe(took.Seconds())
-	method.requests.count(code)
+	s.metrics.duration.WithLabelValues(method).Observe(took.Seconds())
+	s.metrics.requests.WithLabelValues(method, code.String()).Inc()
 
 	level := slog.LevelDebug
 	if code != codes.OK {
 		// This fails only if the client has gone.
 		_ = grpc.SetTrailer(ctx, metadata.Pairs(requestIDKey, c.requestID(ctx)))
-		if !clientsFault(code) && i.warnings.Allow() {
+		if !clientsFault(code) && s.warnings.Allow() {
 			level = slog.LevelWarn
 		}
 	}
-	if !i.log.Enabled(ctx, level) {
+	if !s.opts.Logger.Enabled(ctx, level) {
 		return
 	}
 	from := ""
 	if p, ok := peer.FromContext(ctx); ok {
 		from = p.Addr.String()
 	}
-	i.log.Log(ctx, level, "call ended", "request_id", c.requestID(ctx), "method", method.name,
+	s.opts.Logger.Log(ctx, level, "call ended", "request_id", c.requestID(ctx), "method", method,
 		"code", code.String(), "took", took.Round(time.Microsecond).String(), "peer", from)
 }
 
@@ -121,10 +109,10 @@ func clientsFault(code codes.Code) bool {
 }
 
 // recoverPanic must be deferred directly.
-func (i *interceptors) recoverPanic(ctx context.Context, c *call, err *error) {
+func (s *Server) recoverPanic(ctx context.Context, c *call, err *error) {
 	if value := recover(); value != nil {
-		i.metrics.panics.Inc()
-		logPanic(i.log.With("request_id", c.requestID(ctx), "method", c.method), value)
+		s.metrics.panics.Inc()
+		logPanic(s.opts.Logger.With("request_id", c.requestID(ctx), "method", c.method), value)
 		*err = status.Errorf(codes.Internal, "internal error; the server's log has it under request id %s", c.requestID(ctx))
 	}
 }

@@ -19,52 +19,38 @@ type stateCollector struct {
 func (stateCollector) Describe(chan<- *prometheus.Desc) {}
 
 func (state stateCollector) Collect(out chan<- prometheus.Metric) {
+	const gauge, counter = prometheus.GaugeValue, prometheus.CounterValue
+	var labels prometheus.Labels // of the samples that follow
+	sample := func(kind prometheus.ValueType, name, help string, value float64) {
+		desc := prometheus.NewDesc(name, help, nil, labels)
+		metric, err := prometheus.NewConstMetric(desc, kind, value)
+		if err != nil {
+			metric = prometheus.NewInvalidMetric(desc, err)
+		}
+		out <- metric
+	}
 	g := state.gate
-	s := scrape{out: out}
-	s.gauge("tenon_ready", "1 if every catalog is loaded and the server is not stopping.", oneIf(state.health.isReady()))
-	s.gauge("tenon_solves_running", "Solve slots in use.", float64(g.Running()))
-	s.counter("tenon_solve_restarts_total", "Times that a slow solve gave up its slot, to start again later.", float64(g.Restarts()))
+	sample(gauge, "tenon_ready", "1 if every catalog is loaded and the server is not stopping.", oneIf(state.health.isReady()))
+	sample(gauge, "tenon_solves_running", "Solve slots in use.", float64(g.Running()))
+	sample(counter, "tenon_solve_restarts_total", "Times that a slow solve gave up its slot, to start again later.", float64(g.Restarts()))
 	for class := range gate.Class(gate.Classes) {
-		s.labels = prometheus.Labels{"class": class.String()}
-		s.gauge("tenon_solves_queued", "Solves that wait for a slot.", float64(g.Queued(class)))
-		s.counter("tenon_solves_refused_total", "Solves that found their queue full.", float64(g.Refused(class)))
+		labels = prometheus.Labels{"class": class.String()}
+		sample(gauge, "tenon_solves_queued", "Solves that wait for a slot.", float64(g.Queued(class)))
+		sample(counter, "tenon_solves_refused_total", "Solves that found their queue full.", float64(g.Refused(class)))
 	}
 	for _, c := range state.catalogs.report() {
-		s.labels = prometheus.Labels{"catalog": c.name}
-		s.counter("tenon_catalog_changes_total", "Loads that gave new content, the first included.", float64(c.changes))
-		s.counter("tenon_catalog_reload_failures_total", "Loads that failed, at start too.", float64(c.failures))
-		s.gauge("tenon_catalog_stale", "1 if the latest load failed.", oneIf(c.failure != ""))
+		labels = prometheus.Labels{"catalog": c.name}
+		sample(counter, "tenon_catalog_changes_total", "Loads that gave new content, the first included.", float64(c.changes))
+		sample(counter, "tenon_catalog_reload_failures_total", "Loads that failed, at start too.", float64(c.failures))
+		sample(gauge, "tenon_catalog_stale", "1 if the latest load failed.", oneIf(c.failure != ""))
 		if c.catalog == nil {
 			continue
 		}
-		s.gauge("tenon_catalog_age_seconds", "Time since the source last gave or confirmed the served copy.", time.Since(c.confirmed).Seconds())
-		s.gauge("tenon_catalog_load_duration_seconds", "Time that the served copy took to load.", c.took.Seconds())
-		s.labels = prometheus.Labels{"catalog": c.name, "digest": c.catalog.Digest()}
-		s.gauge("tenon_catalog_info", "Always 1; its labels name the served copy.", 1)
+		sample(gauge, "tenon_catalog_age_seconds", "Time since the source last gave or confirmed the served copy.", time.Since(c.confirmed).Seconds())
+		sample(gauge, "tenon_catalog_load_duration_seconds", "Time that the served copy took to load.", c.took.Seconds())
+		labels = prometheus.Labels{"catalog": c.name, "digest": c.catalog.Digest()}
+		sample(gauge, "tenon_catalog_info", "Always 1; its labels name the served copy.", 1)
 	}
-}
-
-// scrape writes samples with its current labels.
-type scrape struct {
-	out    chan<- prometheus.Metric
-	labels prometheus.Labels
-}
-
-func (s scrape) gauge(name, help string, value float64) {
-	s.sample(name, help, prometheus.GaugeValue, value)
-}
-
-func (s scrape) counter(name, help string, value float64) {
-	s.sample(name, help, prometheus.CounterValue, value)
-}
-
-func (s scrape) sample(name, help string, kind prometheus.ValueType, value float64) {
-	desc := prometheus.NewDesc(name, help, nil, s.labels)
-	metric, err := prometheus.NewConstMetric(desc, kind, value)
-	if err != nil {
-		metric = prometheus.NewInvalidMetric(desc, err)
-	}
-	s.out <- metric
 }
 
 func oneIf(b bool) float64 {

@@ -2,6 +2,7 @@ package server
 
 import (
 	_ "embed"
+	"errors"
 	"fmt"
 
 	"google.golang.org/grpc"
@@ -10,7 +11,6 @@ import (
 	reflectionv1alpha "google.golang.org/grpc/reflection/grpc_reflection_v1alpha"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protodesc"
-	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/descriptorpb"
 )
@@ -21,45 +21,32 @@ import (
 //go:embed descriptors.binpb
 var descriptorSet []byte
 
-// descriptors finds tenon's own files with their comments, and all others
-// among those that are linked in.
-type descriptors struct{ own *protoregistry.Files }
-
-func commentedDescriptors() (descriptors, error) {
-	d := descriptors{own: new(protoregistry.Files)}
-	var set descriptorpb.FileDescriptorSet
-	if err := proto.Unmarshal(descriptorSet, &set); err != nil {
-		return d, fmt.Errorf("embedded descriptors: %w", err)
+// commentedDescriptors returns the files that are linked in, tenon's own with
+// their comments.
+func commentedDescriptors() (*protoregistry.Files, error) {
+	var own descriptorpb.FileDescriptorSet
+	err := proto.Unmarshal(descriptorSet, &own)
+	files := new(protoregistry.Files)
+	for file := range protoregistry.GlobalFiles.RangeFiles {
+		if file.Package() != "tenon.v1" {
+			err = errors.Join(err, files.RegisterFile(file))
+		}
 	}
-	for _, description := range set.File { // each comes after its imports
-		file, err := protodesc.NewFile(description, d)
+	for _, description := range own.File { // each comes after its imports
+		file, err := protodesc.NewFile(description, files)
 		if err == nil {
-			err = d.own.RegisterFile(file)
+			err = files.RegisterFile(file)
 		}
 		if err != nil {
-			return d, fmt.Errorf("embedded descriptor of %s: %w", description.GetName(), err)
+			return nil, fmt.Errorf("embedded descriptor of %s: %w", description.GetName(), err)
 		}
 	}
-	return d, nil
-}
-
-func (d descriptors) FindFileByPath(path string) (protoreflect.FileDescriptor, error) {
-	if file, err := d.own.FindFileByPath(path); err == nil {
-		return file, nil
-	}
-	return protoregistry.GlobalFiles.FindFileByPath(path)
-}
-
-func (d descriptors) FindDescriptorByName(name protoreflect.FullName) (protoreflect.Descriptor, error) {
-	if found, err := d.own.FindDescriptorByName(name); err == nil {
-		return found, nil
-	}
-	return protoregistry.GlobalFiles.FindDescriptorByName(name)
+	return files, err
 }
 
 // registerReflection serves both versions of reflection: many clients know only the older.
-func registerReflection(rpc *grpc.Server, d descriptors) {
-	options := reflection.ServerOptions{Services: rpc, DescriptorResolver: d}
+func registerReflection(rpc *grpc.Server, files *protoregistry.Files) {
+	options := reflection.ServerOptions{Services: rpc, DescriptorResolver: files}
 	reflectionv1.RegisterServerReflectionServer(rpc, reflection.NewServerV1(options))
 	reflectionv1alpha.RegisterServerReflectionServer(rpc, reflection.NewServer(options))
 }

@@ -38,15 +38,7 @@ func (c *catalogSet) start(ctx context.Context) (stop func()) {
 	}
 	return func() {
 		cancel()
-		stopped := make(chan struct{})
-		go func() {
-			following.Wait()
-			close(stopped)
-		}()
-		select {
-		case <-stopped:
-		case <-time.After(abandonLoads):
-		}
+		returnsWithin(abandonLoads, following.Wait)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
@@ -31,6 +32,7 @@ type Server struct {
 	gate     *gate.Gate
 	health   *healthService
 	metrics  *metrics
+	warnings *rate.Limiter // of failed calls: an overload must not flood the log too
 	resolve  resolveFunc
 	served   atomic.Bool
 }
@@ -42,7 +44,7 @@ func New(sources []catalog.Source, opts Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{opts: opts, gate: gate.New(opts.MaxSolves, opts.MaxQueue), health: newHealthService(), resolve: (*resolver.Resolver).Resolve}
+	s := &Server{opts: opts, gate: gate.New(opts.MaxSolves, opts.MaxQueue), health: newHealthService(), warnings: rate.NewLimiter(10, 100), resolve: (*resolver.Resolver).Resolve}
 	if s.catalogs, err = newCatalogSet(sources, opts, s.health.setReady); err != nil {
 		return nil, err
 	}
@@ -86,10 +88,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 func (s *Server) Reload() { s.catalogs.reload() }
 
 func (s *Server) newGRPCServer() (*grpc.Server, error) {
-	calls := newInterceptors(s.opts.Logger, s.metrics)
 	options := []grpc.ServerOption{
-		grpc.UnaryInterceptor(calls.unary),
-		grpc.StreamInterceptor(calls.stream),
+		grpc.UnaryInterceptor(s.interceptUnary),
+		grpc.StreamInterceptor(s.interceptStream),
 		grpc.ForceServerCodecV2(newCodec()),
 		grpc.MaxRecvMsgSize(limits.RequestBytes),
 		grpc.MaxHeaderListSize(maxHeaderBytes),
@@ -111,10 +112,7 @@ func (s *Server) newGRPCServer() (*grpc.Server, error) {
 		return nil, err
 	}
 	rpc := grpc.NewServer(options...)
-	tenonv1.RegisterResolverServiceServer(rpc, &service{
-		catalogs: s.catalogs, gate: s.gate, metrics: s.metrics, calls: calls,
-		solveTimeout: s.opts.SolveTimeout, batchWorkers: min(runtime.GOMAXPROCS(0), s.opts.MaxSolves), resolve: s.resolve,
-	})
+	tenonv1.RegisterResolverServiceServer(rpc, &service{Server: s})
 	healthpb.RegisterHealthServer(rpc, s.health)
 	registerReflection(rpc, descriptors)
 	return rpc, nil
@@ -125,16 +123,24 @@ func (s *Server) drain(rpc *grpc.Server) {
 	log := s.opts.Logger
 	log.Info("draining", "timeout", s.opts.DrainTimeout.String())
 	s.health.setDraining()
-	drained := make(chan struct{})
-	go func() {
-		rpc.GracefulStop()
-		close(drained)
-	}()
-	select {
-	case <-drained:
-	case <-time.After(s.opts.DrainTimeout):
+	if !returnsWithin(s.opts.DrainTimeout, rpc.GracefulStop) {
 		log.Warn("cancelling the calls that are still in progress")
 		rpc.Stop()
 	}
 	log.Info("stopped")
+}
+
+// returnsWithin calls f, and stops waiting for it after limit.
+func returnsWithin(limit time.Duration, f func()) bool {
+	returned := make(chan struct{})
+	go func() {
+		f()
+		close(returned)
+	}()
+	select {
+	case <-returned:
+		return true
+	case <-time.After(limit):
+		return false
+	}
 }

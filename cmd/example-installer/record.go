@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -55,20 +56,6 @@ func newRelease(p *tenonv1.InstalledPackage, manifests []manifest) *release {
 	return r
 }
 
-func (r *release) objects() []object {
-	if r == nil {
-		return nil
-	}
-	return r.Objects
-}
-
-func (r *release) apis() []string {
-	if r == nil {
-		return nil
-	}
-	return r.APIs
-}
-
 // declaredAPIs returns the APIs that a package's properties say it provides.
 func declaredAPIs(p *tenonv1.InstalledPackage) (apis []string) {
 	for _, property := range p.Properties {
@@ -111,7 +98,7 @@ func (rs records) unbacked(c *tenonv1.Cluster) []string {
 	var left, backed []string
 	for _, r := range rs {
 		left = append(left, r.LeftBehind...)
-		backed = append(backed, r.Installed.apis()...)
+		backed = append(backed, cmp.Or(r.Installed, &release{}).APIs...)
 	}
 	for _, p := range c.Installed {
 		backed = append(backed, declaredAPIs(p)...)

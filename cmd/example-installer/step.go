@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,15 +62,15 @@ func (in *installer) resume(ctx context.Context) error {
 // all the same: apply the new objects, then delete the old ones that are left.
 // Every part may be done twice.
 func (in *installer) finish(ctx context.Context, r *record, manifests []manifest) error {
-	before, after := r.Installed, r.Pending.Result
+	before, after := cmp.Or(r.Installed, &release{}), cmp.Or(r.Pending.Result, &release{})
 	if err := in.apply(ctx, r.name, manifests, after); err != nil {
 		return err
 	}
-	if err := in.prune(ctx, r.name, without(before.objects(), after.objects())); err != nil {
+	if err := in.prune(ctx, r.name, without(before.Objects, after.Objects)); err != nil {
 		return err
 	}
-	r.LeftBehind = without(slices.Concat(r.LeftBehind, before.apis()), after.apis())
-	r.Installed, r.Pending = after, nil
+	r.LeftBehind = without(slices.Concat(r.LeftBehind, before.APIs), after.APIs)
+	r.Installed, r.Pending = r.Pending.Result, nil
 	return in.save(ctx, r)
 }
 

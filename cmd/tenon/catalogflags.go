@@ -21,7 +21,7 @@ type catalogFlags struct {
 }
 
 func (c *catalogFlags) register(all *pflag.FlagSet) {
-	flags := newGroup()
+	flags := new(pflag.FlagSet)
 	defer addGroup(all, "Catalog flags", flags)
 	flags.StringArrayVar(&c.refs, "catalog", nil, "load a catalog, as `NAME=REF`: a path, or an oci://, grpc:// or https:// address (repeatable, best first)")
 	flags.StringVar(&c.options.CacheDir, "cache-dir", "", "keep downloaded catalogs under `DIR` (default: the temporary folder)")

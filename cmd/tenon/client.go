@@ -35,7 +35,7 @@ type clientFlags struct {
 }
 
 func (c *clientFlags) register(all *pflag.FlagSet) {
-	flags := newGroup()
+	flags := new(pflag.FlagSet)
 	defer addGroup(all, "Server flags", flags)
 	flags.StringVar(&c.address, "server", "", "ask the server at `HOST:PORT` instead of loading catalogs")
 	flags.BoolVar(&c.tls, "tls", false, "connect with TLS, which the flags below imply")

@@ -56,7 +56,7 @@ type clusterFlags struct {
 }
 
 func (c *clusterFlags) register(all *pflag.FlagSet) {
-	flags := newGroup()
+	flags := new(pflag.FlagSet)
 	defer addGroup(all, "Cluster flags", flags)
 	flags.StringVar(&c.file, "cluster", "", "read the cluster's facts from a `FILE`, such as 'tenon cluster' prints")
 	flags.BoolVar(&c.current, "live", false, "read the live cluster that kubectl would")

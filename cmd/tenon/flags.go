@@ -13,10 +13,6 @@ import (
 
 const groupAnnotation = "group"
 
-func newGroup() *pflag.FlagSet {
-	return &pflag.FlagSet{}
-}
-
 // addGroup adds flags that help lists under a title of their own.
 func addGroup(all *pflag.FlagSet, title string, group *pflag.FlagSet) {
 	group.VisitAll(func(f *pflag.Flag) {
@@ -27,12 +23,12 @@ func addGroup(all *pflag.FlagSet, title string, group *pflag.FlagSet) {
 
 // flagHelp lists a command's flags by group, in the order they were added.
 func flagHelp(cmd *cobra.Command) string {
-	titles, groups := []string{"Flags"}, map[string]*pflag.FlagSet{"Flags": newGroup()}
+	titles, groups := []string{"Flags"}, map[string]*pflag.FlagSet{"Flags": {}}
 	cmd.Flags().SortFlags = false
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {
 		title := append(slices.Clone(f.Annotations[groupAnnotation]), "Flags")[0]
 		if groups[title] == nil {
-			titles, groups[title] = append(titles, title), newGroup()
+			titles, groups[title] = append(titles, title), new(pflag.FlagSet)
 		}
 		groups[title].AddFlag(f)
 	})

@@ -51,10 +51,7 @@ func terminalWidth(w io.Writer) (int, bool) {
 	if !ok || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
 		return 0, false
 	}
-	width, _, err := term.GetSize(int(file.Fd()))
-	if err != nil {
-		return 0, true
-	}
+	width, _, _ := term.GetSize(int(file.Fd())) // 0 if it fails
 	return width, true
 }
 

@@ -61,7 +61,9 @@ func serve(ctx context.Context, flags *serveFlags, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	defer handleSignals(options.Logger, s.Reload, func() { stop(nil) })()
+	defer reloadOnHangUp(options.Logger, s.Reload)()
+	ctx, release := untilInterrupt(ctx)
+	defer release()
 
 	options.Logger.Info("starting", "version", version())
 	listener, err := net.Listen("tcp", flags.listen)
@@ -103,29 +105,18 @@ func (l *localSource) Load(ctx context.Context) (*catalog.Catalog, error) {
 	return c, err
 }
 
-// handleSignals calls reload on each SIGHUP, and stop on the first SIGTERM or
-// interrupt. The next of those has its default effect.
-func handleSignals(log *slog.Logger, reload, stop func()) (release func()) {
-	hangUps, ends, released := make(chan os.Signal, 1), make(chan os.Signal, 1), make(chan struct{})
+// reloadOnHangUp calls reload on each SIGHUP, until release is called.
+func reloadOnHangUp(log *slog.Logger, reload func()) (release func()) {
+	hangUps := make(chan os.Signal, 1)
 	signal.Notify(hangUps, syscall.SIGHUP)
-	signal.Notify(ends, syscall.SIGTERM, os.Interrupt)
 	go func() {
-		for {
-			select {
-			case <-hangUps:
-				log.Info("reloading the catalogs")
-				reload()
-			case <-ends:
-				signal.Stop(ends)
-				stop()
-			case <-released:
-				return
-			}
+		for range hangUps {
+			log.Info("reloading the catalogs")
+			reload()
 		}
 	}()
 	return func() {
 		signal.Stop(hangUps)
-		signal.Stop(ends)
-		close(released)
+		close(hangUps)
 	}
 }

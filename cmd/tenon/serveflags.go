@@ -6,6 +6,7 @@ import (
 	"log/slog"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/tenon-resolver/tenon/internal/limits"
 	"github.com/tenon-resolver/tenon/internal/tlsconf"
@@ -38,14 +39,14 @@ func (s *serveFlags) register(cmd *cobra.Command) {
 	s.logFormat.register(cmd, "log-format", "", "log in this `FORMAT`", "text", "json")
 	s.catalogs.register(flags)
 
-	group := newGroup()
+	group := new(pflag.FlagSet)
 	group.DurationVar(&s.options.SolveTimeout, "solve-timeout", limits.SolveTime, "give up on a resolve or solve after this long, waiting included")
 	group.IntVar(&s.options.MaxSolves, "max-solves", 0, "run at most `N` solves at once (default: two for each core, and at least 4)")
 	group.IntVar(&s.options.MaxQueue, "max-queue", limits.QueuedSolves, "let at most `N` solves wait in a queue, and refuse more")
 	group.DurationVar(&s.options.DrainTimeout, "drain-timeout", limits.DrainTime, "after SIGTERM, let calls go on for this long")
 	addGroup(flags, "Limit flags", group)
 
-	group = newGroup()
+	group = new(pflag.FlagSet)
 	group.StringVar(&s.certFile, "tls-cert", "", "serve TLS with the certificate in this PEM `FILE`")
 	group.StringVar(&s.keyFile, "tls-key", "", "the PEM `FILE` with the key of --tls-cert")
 	group.StringVar(&s.caFile, "tls-client-ca", "", "accept only clients with a certificate from an authority in this PEM `FILE`")

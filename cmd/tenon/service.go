@@ -46,9 +46,8 @@ func (s *serviceFlags) register(flags *pflag.FlagSet) {
 
 // with opens the service, calls use and closes it, even when interrupted.
 func (s *serviceFlags) with(cmd *cobra.Command, use func(context.Context, service) error) error {
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal kills
+	ctx, release := untilInterrupt(cmd.Context())
+	defer release()
 	brokenPipes := make(chan os.Signal, 1)
 	signal.Notify(brokenPipes, syscall.SIGPIPE) // so that a write fails, and downloads are still removed
 	defer signal.Stop(brokenPipes)
@@ -92,4 +91,11 @@ func (s *serviceFlags) open(ctx context.Context, cmd *cobra.Command) (service, e
 	ctx, done := showProgress(ctx, cmd.ErrOrStderr(), "loading catalogs")
 	defer done()
 	return load(ctx, sources, s.timeout)
+}
+
+// untilInterrupt ends ctx at the first interrupt or SIGTERM. The next one kills.
+func untilInterrupt(ctx context.Context) (_ context.Context, release func()) {
+	ctx, release = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, release)
+	return ctx, release
 }

@@ -35,17 +35,14 @@ var (
 
 // compileBundle compiles the tenon.config property of b.
 func compileBundle(b *model.Bundle) *compiled {
-	c := &compiled{defaults: noDefaults}
-	if defaults, err := readDefaults(b.Config.Defaults); err != nil {
-		c.problems = []string{fmt.Sprintf("The defaults of %s cannot be used: %v.", b.Name, err)}
-		return c
-	} else if defaults != nil {
-		c.defaults = defaults
+	defaults, err := readDefaults(b.Config.Defaults)
+	if err != nil {
+		return &compiled{defaults: noDefaults, problems: []string{fmt.Sprintf("The defaults of %s cannot be used: %v.", b.Name, err)}}
 	}
+	c := &compiled{defaults: defaults}
 	if isAbsent(b.Config.Schema) {
 		return c
 	}
-	var err error
 	if c.schema, err = schema.Compile(b.Config.Schema, b.Catalog.Schema); err != nil {
 		c.problems = []string{fmt.Sprintf("The schema of %s cannot be used: %v.", b.Name, err)}
 		return c
@@ -60,10 +57,10 @@ func isAbsent(raw json.RawMessage) bool {
 	return len(raw) == 0 || string(raw) == "null"
 }
 
-// readDefaults returns defaults without their nulls, or nil if there are none.
+// readDefaults returns defaults without their nulls.
 func readDefaults(raw json.RawMessage) (*node, error) {
 	if isAbsent(raw) {
-		return nil, nil
+		return noDefaults, nil
 	}
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.UseNumber()

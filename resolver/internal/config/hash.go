@@ -2,7 +2,7 @@ package config
 
 import (
 	"crypto/sha256"
-	"encoding/hex"
+	"fmt"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -36,8 +36,7 @@ func hashLayer(l *layer) string {
 }
 
 func hash(prefix string, value map[string]any) string {
-	sum := sha256.Sum256(append([]byte(prefix), canonical(value)...))
-	return "sha256:" + hex.EncodeToString(sum[:])
+	return fmt.Sprintf("sha256:%x", sha256.Sum256(append([]byte(prefix), canonical(value)...)))
 }
 
 // canonical writes a value in the form of RFC 8785. That fails only on invalid

@@ -3,7 +3,7 @@ package config
 import (
 	"fmt"
 
-	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/resolver/internal/schema"
 )
 
 // docs/limits.md lists these.
@@ -17,13 +17,7 @@ const (
 	maxProblems = 20
 )
 
-// limitError is a model.ErrTooCostly in words of its own.
-type limitError string
-
-func (e limitError) Error() string { return string(e) }
-func (e limitError) Unwrap() error { return model.ErrTooCostly }
-
 var (
-	errTooLarge     = limitError(fmt.Sprintf("the configuration of all packages would pass the limit of %d MiB", maxBytes>>20))
-	errTooManyRules = limitError(fmt.Sprintf("the rules of all layers pass the limit of %d KiB", maxRuleBytes>>10))
+	errTooLarge     = schema.LimitError(fmt.Sprintf("the configuration of all packages would pass the limit of %d MiB", maxBytes>>20))
+	errTooManyRules = schema.LimitError(fmt.Sprintf("the rules of all layers pass the limit of %d KiB", maxRuleBytes>>10))
 )

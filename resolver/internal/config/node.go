@@ -98,31 +98,8 @@ func (k key) setters() []*node {
 
 // proto returns a copy of n that shares nothing mutable with it.
 func (n *node) proto() *structpb.Value {
-	switch value := n.plain.(type) {
-	case bool:
-		return structpb.NewBoolValue(value)
-	case float64:
-		return structpb.NewNumberValue(value)
-	case string:
-		return structpb.NewStringValue(value)
-	case []any:
-		items := make([]*structpb.Value, len(n.items))
-		for i, item := range n.items {
-			items[i] = item.proto()
-		}
-		return structpb.NewListValue(&structpb.ListValue{Values: items})
-	case map[string]any:
-		fields := make(map[string]*structpb.Value, len(n.fields))
-		for name, field := range n.fields {
-			fields[name] = field.proto()
-		}
-		return structpb.NewStructValue(&structpb.Struct{Fields: fields})
-	}
-	return structpb.NewNullValue()
+	value, _ := structpb.NewValue(n.plain) // it was read from one
+	return value
 }
 
-func sortedKeys[V any](m map[string]V) []string {
-	keys := slices.AppendSeq(make([]string, 0, len(m)), maps.Keys(m))
-	slices.Sort(keys)
-	return keys
-}
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

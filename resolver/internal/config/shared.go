@@ -32,7 +32,7 @@ func Compile(req *tenonv1.ResolveRequest, cache *Cache) (*Shared, error) {
 
 	s := &Shared{own: map[*tenonv1.ConfigLayer]*layer{}, cache: cache, brought: &compiledSet{}}
 	var size int64
-	var rules ruleSet
+	rules := ruleSet{compiled: map[string]*model.LayerRule{}}
 	shared := map[layerID]int{}
 	for i, spec := range req.GetSharedConfig() {
 		l, err := newLayer(spec, roleShared)
@@ -89,9 +89,6 @@ func (r *ruleSet) compile(text string) (*model.LayerRule, error) {
 		return nil, errTooManyRules
 	}
 	rule, err := model.CompileLayerRule(text)
-	if r.compiled == nil {
-		r.compiled = map[string]*model.LayerRule{}
-	}
 	r.compiled[text] = rule
 	return rule, err
 }

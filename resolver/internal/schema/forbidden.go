@@ -207,13 +207,9 @@ func (f finder) applyNot(v *finding, s *jsonschema.Schema, at position) {
 // assertsOnly reports whether s has no keyword but annotations and the one in
 // the named field.
 func assertsOnly(s *jsonschema.Schema, field string) bool {
-	rest := reflect.New(reflect.TypeFor[jsonschema.Schema]()).Elem()
-	rest.Set(reflect.ValueOf(*s))
-	for _, name := range []string{field, "DraftVersion", "Location", "Title", "Description", "Comment"} {
-		rest.FieldByName(name).SetZero()
-	}
-	for keyword, value := range rest.Fields() {
-		if keyword.IsExported() && !value.IsZero() {
+	allowed := []string{field, "DraftVersion", "Location", "Title", "Description", "Comment"}
+	for keyword, value := range reflect.ValueOf(*s).Fields() {
+		if keyword.IsExported() && !value.IsZero() && !slices.Contains(allowed, keyword.Name) {
 			return false
 		}
 	}

@@ -45,7 +45,7 @@ func (b *Budget) Spend(steps int) bool {
 	}
 	before := b.spent
 	if b.spent += steps; b.spent > maxSteps {
-		b.err = stepsError{}
+		b.err = LimitError(fmt.Sprintf("merging it and checking it against the schema would pass the limit of %d steps", maxSteps))
 	} else if before/stepsBetweenPolls != b.spent/stepsBetweenPolls {
 		b.err = b.ctx.Err()
 	}
@@ -55,9 +55,8 @@ func (b *Budget) Spend(steps int) bool {
 // Err is nil, the context's error, or one that wraps model.ErrTooCostly.
 func (b *Budget) Err() error { return b.err }
 
-type stepsError struct{}
+// LimitError is a model.ErrTooCostly in words of its own.
+type LimitError string
 
-func (stepsError) Unwrap() error { return model.ErrTooCostly }
-func (stepsError) Error() string {
-	return fmt.Sprintf("merging it and checking it against the schema would pass the limit of %d steps", maxSteps)
-}
+func (e LimitError) Error() string { return string(e) }
+func (e LimitError) Unwrap() error { return model.ErrTooCostly }

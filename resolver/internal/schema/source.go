@@ -2,7 +2,6 @@ package schema
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/url"
 	"strconv"
@@ -249,9 +248,5 @@ func resolveURL(base *url.URL, ref string) (*url.URL, error) {
 	if ref == "" {
 		return base, nil
 	}
-	u, err := base.Parse(ref)
-	if err != nil {
-		return nil, errors.Unwrap(err)
-	}
-	return u, nil
+	return base.Parse(ref)
 }

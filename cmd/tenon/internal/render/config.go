@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/tenon-resolver/tenon/internal/text"
@@ -22,8 +23,6 @@ const (
 
 // secretWords mark a setting whose value is kept off screens and build logs.
 var secretWords = regexp.MustCompile(`(?i)secret|passw|passphrase|pwd|token|credential|auth|key|dsn|://[^/"]*@`)
-
-var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
 
 // configNotes says what a step changes of a package's configuration, and what
 // was pruned from it.
@@ -85,17 +84,17 @@ func layerChanges(applied, planned []*tenonv1.LayerStatus) []string {
 // settings lists what the layers make of the defaults, and which layer did.
 func settings(document *tenonv1.ConfigDocument) []string {
 	var lines []string
-	var walk func(pointer string, value *structpb.Value)
-	walk = func(pointer string, value *structpb.Value) {
+	var walk func(pointer jsontext.Pointer, value *structpb.Value)
+	walk = func(pointer jsontext.Pointer, value *structpb.Value) {
 		if fields := value.GetStructValue().GetFields(); len(fields) > 0 {
 			for _, key := range slices.Sorted(maps.Keys(fields)) {
-				walk(pointer+"/"+pointerEscapes.Replace(key), fields[key])
+				walk(pointer.AppendToken(key), fields[key])
 			}
 		} else if _, deleted := value.GetKind().(*structpb.Value_NullValue); deleted {
-			lines = append(lines, joined(" ", document.Kind, pointer, "is deleted"))
+			lines = append(lines, joined(" ", document.Kind, string(pointer), "is deleted"))
 		} else if layers := appendOrigins(nil, document.Origins, pointer, value); layers != nil {
-			shown := showValue(document.Kind+pointer, value)
-			lines = append(lines, joined(" ", document.Kind, pointer, "=", shown)+", from "+text.List(layers, "and", mostNames))
+			shown := showValue(document.Kind+string(pointer), value)
+			lines = append(lines, joined(" ", document.Kind, string(pointer), "=", shown)+", from "+text.List(layers, "and", mostNames))
 		}
 	}
 	walk("", structpb.NewStructValue(document.Overrides))
@@ -106,16 +105,16 @@ func settings(document *tenonv1.ConfigDocument) []string {
 }
 
 // appendOrigins adds the layers that set a value: several, for a list merged by key.
-func appendOrigins(layers []string, origins map[string]string, pointer string, value *structpb.Value) []string {
-	if layer, isLeaf := origins[pointer]; isLeaf && !slices.Contains(layers, layer) {
+func appendOrigins(layers []string, origins map[string]string, pointer jsontext.Pointer, value *structpb.Value) []string {
+	if layer, isLeaf := origins[string(pointer)]; isLeaf && !slices.Contains(layers, layer) {
 		return append(layers, layer)
 	}
 	for i, item := range value.GetListValue().GetValues() {
-		layers = appendOrigins(layers, origins, pointer+"/"+strconv.Itoa(i), item)
+		layers = appendOrigins(layers, origins, pointer.AppendToken(strconv.Itoa(i)), item)
 	}
 	fields := value.GetStructValue().GetFields()
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		layers = appendOrigins(layers, origins, pointer+"/"+pointerEscapes.Replace(key), fields[key])
+		layers = appendOrigins(layers, origins, pointer.AppendToken(key), fields[key])
 	}
 	return layers
 }

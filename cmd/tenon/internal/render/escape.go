@@ -22,9 +22,6 @@ func unsafeRune(r rune) bool {
 // Line makes s safe to show as part of one line: line ends and tabs become
 // spaces, and other control characters are spelt out.
 func Line(s string) string {
-	if utf8.ValidString(s) && !strings.ContainsFunc(s, unsafeRune) {
-		return s
-	}
 	var b strings.Builder
 	for _, r := range strings.ReplaceAll(strings.TrimRight(s, "\r\n"), "\r\n", "\n") {
 		switch {
@@ -56,14 +53,10 @@ func escapeQuoted(data []byte) []byte {
 	for {
 		at := bytes.IndexFunc(data, needsEscape)
 		if at < 0 {
-			break
+			return append(escaped, data...)
 		}
 		r, size := utf8.DecodeRune(data[at:])
 		escaped = fmt.Appendf(append(escaped, data[:at]...), `\u%04x`, r)
 		data = data[at+size:]
 	}
-	if escaped == nil {
-		return data
-	}
-	return append(escaped, data...)
 }
