@@ -1,10 +1,9 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/tenon-resolver/tenon/catalog/internal/scan"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
@@ -34,18 +33,15 @@ func load(ctx context.Context, name string, root tree.Root) (*Catalog, *tree.Sna
 		return nil, nil, err
 	}
 	// Looking at the files again is mostly waiting, so indexing goes on meanwhile.
-	snapshot, current := t.Snapshot(listing), false
-	var check errgroup.Group
-	check.Go(panics.AsError(func() error {
-		current, _ = snapshot.Current(ctx)
-		return nil
-	}))
+	snapshot := t.Snapshot(listing)
+	check := panics.Background(func() (bool, error) {
+		current, _ := snapshot.Current(ctx)
+		return current, nil
+	})
 	c, err := build.Catalog(name, spec, constraint.Builtin())
-	switch panicked := check.Wait(); {
-	case panicked != nil:
-		return nil, nil, panicked
-	case ctx.Err() != nil:
-		return nil, nil, ctx.Err()
+	switch current, failure := check(ctx); {
+	case failure != nil || ctx.Err() != nil:
+		return nil, nil, cmp.Or(failure, ctx.Err())
 	case !current:
 		return nil, nil, errChanged
 	case len(spec.Bundles) == 0 && len(listing.Unfollowed) > 0:

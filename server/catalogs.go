@@ -153,25 +153,23 @@ func (c *catalogSet) record(i int, loaded *catalog.Catalog, err error, took time
 // whether it is the first. The caller holds mu.
 func (c *catalogSet) publish() bool {
 	next := &snapshot{stale: map[string]string{}}
-	var catalogs []*catalog.Catalog
 	for _, s := range c.states {
 		if s.catalog == nil {
 			return false
 		}
-		catalogs = append(catalogs, s.catalog)
+		next.catalogs = append(next.catalogs, s.catalog)
 		if s.failure != "" {
 			next.stale[s.name] = fmt.Sprintf("Catalog %s could not be reloaded, so this is its last good copy: %s", s.name, s.failure)
 		}
 	}
 	// A resolver keeps what it has worked out of its catalogs, so it lasts as long as they do.
 	var err error
-	if last := c.current.Load(); last != nil && slices.Equal(last.catalogs, catalogs) {
+	if last := c.current.Load(); last != nil && slices.Equal(last.catalogs, next.catalogs) {
 		next.resolver = last.resolver
-	} else if next.resolver, err = resolver.New(catalogs, c.options); err != nil {
+	} else if next.resolver, err = resolver.New(next.catalogs, c.options); err != nil {
 		c.log.Error("cannot serve the catalogs", "error", err)
 		return false
 	}
-	next.catalogs = catalogs
 	first := c.current.Swap(next) == nil
 	if first {
 		c.onReady()

@@ -102,9 +102,8 @@ func (p *pipeline) work(ctx context.Context, resolve resolveFunc) {
 	for ctx.Err() == nil {
 		select {
 		case j := <-p.todo:
-			item := j.item
+			j.answer <- answer(ctx, resolve, j.item)
 			j.item = nil // an answer that waits need not keep its request
-			j.answer <- answer(ctx, resolve, item)
 		case <-ctx.Done():
 		}
 	}

@@ -15,22 +15,14 @@ type Shared struct {
 	layers  []*layer
 	own     map[*tenonv1.ConfigLayer]*layer
 	cache   *Cache
-	brought *compiledSet // of the bundles that the request itself has
+	brought compiledSet // of the bundles that the request itself has
 }
 
 // Compile checks every layer of a request. Its error names the field and never
 // quotes a value. It wraps model.ErrTooCostly if the layers pass a limit, and
 // otherwise means that the request is malformed.
 func Compile(req *tenonv1.ResolveRequest, cache *Cache) (*Shared, error) {
-	count := len(req.GetSharedConfig())
-	for _, install := range req.GetInstalls() {
-		count += len(install.GetConfig())
-	}
-	if count == 0 && !bringsConfig(req) {
-		return &cache.noLayers, nil
-	}
-
-	s := &Shared{own: map[*tenonv1.ConfigLayer]*layer{}, cache: cache, brought: &compiledSet{}}
+	s := &Shared{own: map[*tenonv1.ConfigLayer]*layer{}, cache: cache}
 	var size int64
 	rules := ruleSet{compiled: map[string]*model.LayerRule{}}
 	shared := map[layerID]int{}

@@ -12,11 +12,11 @@ import (
 // hold, at a cost near that of one call of the solver.
 type propagator struct {
 	*engine
-	scopes    []mark // where the walk stood before each open scope but the first
-	open      bool   // the first scope, which assumes alwaysVar
-	conflicts int    // how many more to bear before the problem counts as hard
-	conflicted  bool   // there was a conflict
-	tests     int
+	scopes     []mark // where the walk stood before each open scope but the first
+	open       bool   // the first scope, which assumes alwaysVar
+	conflicts  int    // how many more to bear before the problem counts as hard
+	conflicted bool   // there was a conflict
+	tests      int
 }
 
 // contextEvery is how many tests pass between looks at the context.

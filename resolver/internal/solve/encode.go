@@ -39,7 +39,7 @@ type encoder struct {
 	vars    z.Var
 	clauses int
 	lits    []z.Lit // the clauses, each ended by null
-	buffer []z.Lit
+	buffer  []z.Lit
 }
 
 // encode writes the clauses of p, in place of any others. Unless switchable, only

@@ -28,10 +28,8 @@ func stepID(s *tenonv1.Step) string {
 
 // PlanHash returns the plan hash of steps, whatever their order.
 func PlanHash(steps []*tenonv1.Step) string {
-	if len(steps) > 1 {
-		steps = slices.Clone(steps)
-		slices.SortFunc(steps, func(a, b *tenonv1.Step) int { return strings.Compare(a.Id, b.Id) })
-	}
+	steps = slices.Clone(steps)
+	slices.SortFunc(steps, func(a, b *tenonv1.Step) int { return strings.Compare(a.Id, b.Id) })
 	var buffer [320]byte
 	b := buffer[:0]
 	for _, s := range steps {

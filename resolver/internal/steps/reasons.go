@@ -108,7 +108,7 @@ func (h *hopOrdering) handovers() []edge {
 // used calls found for each changing package that b uses in a state, directly or
 // through packages that do not change. hard says whether every use on the way is.
 func (o *ordering) used(s *state.State, b *model.Bundle, changes func(name string) bool, found func(name string, hard bool)) {
-	var seen map[string]bool // true once passed on a way that is hard
+	seen := make(map[string]bool) // true once passed on a way that is hard
 	var visit func(b *model.Bundle, hard bool)
 	visit = func(b *model.Bundle, hard bool) {
 		for use := range rules.Uses(o.Request.Policy, s, b) {
@@ -120,9 +120,6 @@ func (o *ordering) used(s *state.State, b *model.Bundle, changes func(name strin
 				if changes(provider.Package) {
 					found(provider.Package, hard)
 				} else if wasHard, ok := seen[provider.Package]; !ok || hard && !wasHard {
-					if seen == nil {
-						seen = make(map[string]bool)
-					}
 					seen[provider.Package] = hard
 					visit(provider.Bundle, hard)
 				}
