@@ -4,7 +4,7 @@ go 1.26.8
 
 require (
 	github.com/Masterminds/semver/v3 v3.5.0 // indirect
-	github.com/blang/semver/v4 v4.0.0 // indirect
+	github.com/blang/semver/v4 v4.0.0
 	github.com/go-air/gini v1.0.4 // indirect
 	github.com/google/cel-go v0.31.0 // indirect
 	github.com/operator-framework/api v0.47.1

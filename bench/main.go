@@ -26,6 +26,12 @@ var sections = []struct {
 	{"several", (*harness).severalPackages},
 	{"large", (*harness).largeRequest},
 	{"solve", (*harness).solveFamilies},
+	{"operators", (*harness).operatorsAgainstLibsolv},
+	{"debian", (*harness).checkDebian},
+	{"desktops", (*harness).installDesktops},
+	{"broken", (*harness).explainBroken},
+	{"conda", (*harness).condaRequests},
+	{"conda-worst", (*harness).worstCondaRequest},
 	{"load", (*harness).loadCatalogs},
 	{"grpc", (*harness).throughput},
 	{"fleet", (*harness).fleet},
@@ -72,7 +78,9 @@ func run(args []string) (err error) {
 			continue
 		}
 		fmt.Fprintf(os.Stderr, "[%s] %s\n", time.Since(began).Round(time.Second), s.name)
-		if err := s.run(h, ctx); err != nil {
+		if err := s.run(h, ctx); errors.Is(err, errSkipped) {
+			h.note("The row `%s` was %v.", s.name, err)
+		} else if err != nil {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}
 	}

@@ -41,7 +41,8 @@ var (
 type options struct {
 	sizes
 	catalog, yamlCatalog, answers string
-	rows, families                []string
+	debian, conda                 string
+	rows, families, desktops      []string
 	peers, small                  bool
 	seed                          uint64
 	olmLimit                      time.Duration
@@ -65,12 +66,16 @@ func parseOptions(args []string) (options, error) {
 	flags.StringVar(&o.catalog, "catalog", "", "`folder` of a file-based catalog (default: a generated one)")
 	flags.StringVar(&o.yamlCatalog, "yaml", "", "`folder` of a catalog in YAML, only loaded (default: a generated one)")
 	flags.StringVar(&o.answers, "answers", "", "`file` of OLM's recorded answers on -catalog, checked first")
+	flags.StringVar(&o.debian, "debian", "", "`folder` with a Debian archive's Packages, and a catalog.json that means the same")
+	desktops := flags.String("desktops", "gnome,kde-full", "the packages of -debian that the desktops row installs")
+	flags.StringVar(&o.conda, "conda", "", "`folder` with a conda channel's repodata.json, a catalog.json that means the same, and requests.tsv")
 	rows := flags.String("rows", strings.Join(rowNames, ","), "the rows to run")
 	families := flags.String("families", strings.Join(familyNames, ","), "the families that the solve row runs")
-	flags.BoolVar(&o.peers, "peers", true, "run OLM, deppy and declcfg too")
+	flags.BoolVar(&o.peers, "peers", true, "run OLM, deppy, libsolv and declcfg too")
 	flags.BoolVar(&o.small, "small", false, "do little of everything, to check the harness; the times mean nothing")
 	singles := flags.Int("singles", fullSizes.singles, "how many one-package requests to sample")
 	several := flags.Int("several", fullSizes.several, "how many requests of 2 to 20 packages to sample")
+	trials := flags.Int("trials", fullSizes.trials, "how often to time a row that is one piece of work")
 	flags.Uint64Var(&o.seed, "seed", 1, "seed of the samples and the generated catalog")
 	flags.DurationVar(&o.olmLimit, "olm-limit", 200*time.Second, "when to stop OLM on one request")
 	flags.StringVar(&o.out, "out", filepath.Join("bin", "bench"), "`folder` for performance.md and performance.svg")
@@ -94,12 +99,14 @@ func parseOptions(args []string) (options, error) {
 		switch f.Name {
 		case "out", "docs":
 			return
-		case "catalog", "yaml", "answers", "cpuprofile", "memprofile":
+		case "catalog", "yaml", "answers", "debian", "conda", "cpuprofile", "memprofile":
 			value = filepath.Base(value)
 		case "singles":
 			o.singles = *singles
 		case "several":
 			o.several = *several
+		case "trials":
+			o.trials = *trials
 		}
 		given = append(given, "-"+f.Name+"="+value)
 	})
@@ -107,7 +114,7 @@ func parseOptions(args []string) (options, error) {
 	if len(given) > 0 {
 		o.command += ` BENCHFLAGS="` + strings.Join(given, " ") + `"`
 	}
-	o.rows, o.families = strings.Split(*rows, ","), strings.Split(*families, ",")
+	o.rows, o.families, o.desktops = strings.Split(*rows, ","), strings.Split(*families, ","), strings.Split(*desktops, ",")
 	return o, errors.Join(among("-rows", o.rows, rowNames), among("-families", o.families, familyNames), o.validate())
 }
 
@@ -123,19 +130,19 @@ func among(flagName string, given, known []string) error {
 // validate finds at the start what would otherwise fail minutes into a run.
 func (o options) validate() error {
 	switch {
-	case o.singles < 1 || o.several < 1 || o.olmLimit <= 0:
-		return errors.New("-singles, -several and -olm-limit must be positive")
+	case o.singles < 1 || o.several < 1 || o.trials < 1 || o.olmLimit <= 0:
+		return errors.New("-singles, -several, -trials and -olm-limit must be positive")
 	case o.answers != "" && o.catalog == "":
 		return errors.New("-answers needs the -catalog that they were recorded on")
 	case o.docs != "" && (o.small || !o.peers || o.cpuProfile != "" || o.memProfile != ""):
 		return errors.New("-docs publishes the figures, so it cannot go with -small, -peers=false or a profile")
 	}
-	for _, dir := range []string{o.catalog, o.yamlCatalog} {
+	for _, dir := range []string{o.catalog, o.yamlCatalog, o.debian, o.conda} {
 		if dir == "" {
 			continue
 		}
 		if _, err := os.ReadDir(dir); err != nil {
-			return fmt.Errorf("a catalog must be a folder: %w", err)
+			return fmt.Errorf("-catalog, -yaml, -debian and -conda take a folder: %w", err)
 		}
 	}
 	if o.docs != "" {

@@ -94,11 +94,12 @@ func (c *canvas) pair(axis logAxis, y int, row Row) {
 		color string
 	}
 	left, right := end{row.Tenon.Median, tenonColor}, end{row.Peer.Median, peerColor}
-	verdict := times(row.Ratio) + " faster"
-	if row.Ratio.Value < 1 {
+	speedup := Ratio(row.Peer, row.Tenon)
+	verdict := times(speedup) + " faster"
+	if speedup.Value < 1 {
 		left, right = right, left
-		if !row.Ratio.AtLeast {
-			verdict = number(1/row.Ratio.Value) + "× slower"
+		if !speedup.AtLeast {
+			verdict = number(1/speedup.Value) + "× slower"
 		}
 	}
 	from, to := axis.x(left.time.Value), axis.x(right.time.Value)
