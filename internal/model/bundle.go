@@ -32,6 +32,10 @@ type Bundle struct {
 	Manifests Manifests
 	Config    *Config // nil without a tenon.config property
 
+	UnsupportedModes InstallModes // empty if it lists no install modes
+	CRDs             []CRD        // among its manifests, where the catalog holds those
+	Published        *Published   // nil if it is not confined to some versions of OpenShift
+
 	Invalid     string   // why it cannot be understood, with the file
 	Withdrawn   bool     // it has the olm.deprecated property, and is never added
 	Deprecation string   // the message of its olm.deprecations entry
@@ -45,6 +49,9 @@ func (b *Bundle) HasAPI(api API) bool {
 	}
 	return strings.Contains(string(api), AnyVersion) && slices.ContainsFunc(b.Provides, api.Covers)
 }
+
+// Compare orders two bundles of a package from older to newer, by version.
+func (b *Bundle) Compare(other *Bundle) int { return b.Version.Compare(other.Version) }
 
 // Label names b for people: "kiln 1.0.0", or "kiln" if it has no version.
 func (b *Bundle) Label() string {
