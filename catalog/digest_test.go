@@ -31,7 +31,7 @@ func TestRealDigestsAreStable(t *testing.T) {
 	for name, want := range map[string]string{
 		"community":      "sha256:a1a060bc7c40d2052dbc0cb45f56b2054a9808c23fbf684fa77714335d7a3733",
 		"catalogs/v4.16": "sha256:a77e5a0e4124775826b797e320ba3a97f3ed339a7b105ae26e33deceeff25bf2",
-		"bundles":        "sha256:8230e93eca12e506569532ba566435742dda92b2e9b4600a012d84acc68e7543",
+		"bundles":        "sha256:860b75985a0c97c2208adc216ec095730698a7a6b75ec8644bc8e035a62c7dcf",
 	} {
 		if got := loadPath(t, testfiles.Real(t, name)).Digest(); got != want {
 			t.Errorf("%s has the digest %s, want %s", name, got, want)

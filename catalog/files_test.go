@@ -1,6 +1,7 @@
 package catalog_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"strings"
@@ -116,6 +117,14 @@ func describe(c *model.Catalog) string {
 			given("deprecated", b.Deprecation)
 			if b.Invalid != "" {
 				continue
+			}
+			given("published for", cmp.Or(b.Published, &model.Published{}).Text)
+			given("does not support", b.UnsupportedModes.String())
+			for _, crd := range b.CRDs {
+				given("defines", fmt.Sprintf("%s, stored as %q", crd.Versions, crd.Storage))
+			}
+			for _, image := range b.RelatedImages {
+				given("runs", strings.TrimSpace(image.Image+" "+image.Name))
 			}
 			for _, api := range b.Provides {
 				given("provides", string(api))

@@ -70,7 +70,8 @@ func (m *meaning) addTo(h *hasher) {
 func (r *bundleReader) read(spec *BundleSpec) (*model.Bundle, digest) {
 	b := &model.Bundle{
 		Name: spec.Name, Package: spec.Package, Image: spec.Image, File: spec.File,
-		Manifests: spec.Manifests, Invalid: spec.Invalid,
+		Manifests: spec.Manifests, CRDs: spec.CRDs, Invalid: spec.Invalid,
+		RelatedImages: spec.RelatedImages, SomeManifests: spec.SomeManifests, MetadataImplied: spec.MetadataImplied,
 	}
 	h := &r.bundleHash
 	h.text(spec.Name, spec.Package, spec.Image, spec.Version)
@@ -88,6 +89,12 @@ func (r *bundleReader) read(spec *BundleSpec) (*model.Bundle, digest) {
 	}
 	if b.Version.IsZero() && !spec.Loose {
 		reject(b, spec, errors.New("no olm.package property gives its version"))
+	}
+	if spec.FromCSV != nil {
+		addFromCSV(b, spec.FromCSV)
+	}
+	if legacy := b.Version.BuildAsRelease(); legacy != nil && b.Release == nil && substitutes(b) {
+		b.Release = legacy
 	}
 
 	b.Resources = listResources(spec, optional)
@@ -121,6 +128,7 @@ func (r *bundleReader) readProperties(spec *BundleSpec, b *model.Bundle) (derive
 			reject(b, spec, fmt.Errorf("property %s: %w", text.Excerpt(m.Type), m.err))
 		}
 		derived = append(derived, m.derived...)
+		b.UnsupportedModes |= m.unsupportedModes
 		switch {
 		case m.provides != "":
 			b.Provides = append(b.Provides, m.provides)
@@ -128,6 +136,8 @@ func (r *bundleReader) readProperties(spec *BundleSpec, b *model.Bundle) (derive
 			reject(b, spec, takeVersion(b, &m))
 		case m.Type == typeDeprecated:
 			b.Withdrawn = true
+		case m.published != nil:
+			b.Published = m.published
 		case m.label != "":
 			b.Labels = append(b.Labels, m.label)
 		case m.declared != nil:
@@ -153,7 +163,7 @@ func (r *bundleReader) readProperties(spec *BundleSpec, b *model.Bundle) (derive
 // takeVersion takes b's version from an olm.package property, which must agree with b.
 func takeVersion(b *model.Bundle, m *meaning) error {
 	if b.Version.IsZero() {
-		b.Version = m.version
+		b.Version, b.Release = m.version, m.release
 	}
 	if m.packageName != "" && m.packageName != b.Package {
 		return fmt.Errorf("it is in the package %s, but its olm.package property names %s", text.Excerpt(b.Package), text.Excerpt(m.packageName))

@@ -83,7 +83,7 @@ func (g *graph) order() (ordered []*node, chain int, broken string) {
 // supersedes leads.
 func rankByVersion(nodes []*node) {
 	slices.SortFunc(nodes, func(a, b *node) int {
-		if a.superseded == b.superseded || a.bundle.Version.Compare(b.bundle.Version) != 0 {
+		if a.superseded == b.superseded || a.bundle.Compare(b.bundle) != 0 {
 			return newestFirst(a.bundle, b.bundle)
 		}
 		if b.superseded {

@@ -153,7 +153,7 @@ func (pb *packageBuilder) chooseDefault() {
 	if chosen < 0 {
 		chosen = 0
 		for i, c := range pb.channels {
-			if c.Entries[0].Bundle.Version.Compare(pb.channels[chosen].Entries[0].Bundle.Version) > 0 {
+			if c.Entries[0].Bundle.Compare(pb.channels[chosen].Entries[0].Bundle) > 0 {
 				chosen = i
 			}
 		}
@@ -202,9 +202,9 @@ func (pb *packageBuilder) deprecate() {
 	}
 }
 
-// newestFirst orders bundles by falling version, and then by name.
+// newestFirst orders bundles by falling version and release, and then by name.
 func newestFirst(a, b *model.Bundle) int {
-	if order := b.Version.Compare(a.Version); order != 0 {
+	if order := b.Compare(a); order != 0 {
 		return order
 	}
 	return strings.Compare(a.Name, b.Name)

@@ -2,7 +2,6 @@ package build
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -38,12 +37,16 @@ type meaning struct {
 	optional    *optionalManifests
 	config      *configProperty
 	suspicion   string
+
+	release          versions.Release
+	unsupportedModes model.InstallModes
+	published        *model.Published
 }
 
 func readProperty(p model.Property, r *constraint.Reader) (m meaning) {
 	m.Type = p.Type
 	m.Value, m.err = jsonvalue.Canonical(p.Value)
-	if m.Type == constraint.TypeMaxOpenShift && '0' <= m.Value[0] && m.Value[0] <= '9' {
+	if (m.Type == constraint.TypeMaxOpenShift || m.Type == model.TypePublished) && '0' <= m.Value[0] && m.Value[0] <= '9' {
 		m.Value = jsonvalue.Quote(string(m.Value)) // as a double, 4.10 would turn into 4.1
 	}
 	if m.err == nil {
@@ -60,7 +63,19 @@ func (m *meaning) interpret(r *constraint.Reader) (err error) {
 		if version := f.Text("version"); version != "" {
 			m.version, err = versions.Parse(version)
 		}
-		return cmp.Or(f.Err, err)
+		err = cmp.Or(f.Err, err)
+		var unreadable error
+		m.release, unreadable = versions.ParseRelease(f.Text("release"))
+		if unreadable = cmp.Or(unreadable, f.Err); unreadable != nil && err == nil {
+			m.suspicion = fmt.Sprintf("its release is ignored, and opm would refuse it: %v", unreadable)
+		}
+	case model.TypePublished:
+		written, _ := jsonvalue.Text(m.Value)
+		if r, err := versions.ParseOpenShiftRange(written); err != nil {
+			m.suspicion = fmt.Sprintf("the property %s binds nothing: %v", m.Type, err)
+		} else {
+			m.published = &model.Published{Text: r.String(), Includes: r.Contains}
+		}
 	case typeGVK:
 		api, err := constraint.ReadAPI(m.Value)
 		if err == nil {
@@ -72,7 +87,7 @@ func (m *meaning) interpret(r *constraint.Reader) (err error) {
 		m.label = f.Need("label")
 		return f.Err
 	case typeCSVMetadata:
-		m.derived, err = csvConstraints(m.Value, r)
+		return m.readCSVMetadata(r)
 	case typeOptional:
 		m.optional, err = readOptionalManifests(m.Value)
 		m.suspicion = misspeltKey(m.Property, "files", "manifests")
@@ -134,27 +149,4 @@ func misspeltKey(p model.Property, known ...string) string {
 		}
 	}
 	return ""
-}
-
-// csvConstraints derives constraints from an olm.csv.metadata property.
-func csvConstraints(value json.RawMessage, r *constraint.Reader) ([]*model.Constraint, error) {
-	if value[0] == 'n' {
-		return nil, nil
-	}
-	f := jsonvalue.ReadFields(value)
-	var derived []*model.Constraint
-	add := func(key, typ string, value json.RawMessage) {
-		if c, err := r.Read(model.Declaration{Type: typ, Value: string(value)}); err != nil {
-			f.Fail("%s: %w", key, err)
-		} else {
-			derived = append(derived, c)
-		}
-	}
-	if least := strings.TrimSpace(f.Text("minKubeVersion")); least != "" {
-		add("minKubeVersion", constraint.TypeMinKube, jsonvalue.Quote(least))
-	}
-	for _, api := range f.List("nativeAPIs") {
-		add("nativeAPIs", constraint.TypeNativeAPI, api)
-	}
-	return derived, f.Err
 }

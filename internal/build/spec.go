@@ -18,6 +18,7 @@ type Spec struct {
 	ConstraintTypes []ConstraintTypeSpec
 	Schemas         []SchemaSpec
 	Findings        []model.Finding // faults that only a loader can see
+	Templates       []string        // files that opm must render before they are a catalog
 }
 
 // Source is where a document stands. File is relative to the catalog's root.
@@ -70,6 +71,15 @@ type BundleSpec struct {
 	Manifests model.Manifests
 	// ManifestsDigest changes whenever a manifest does.
 	ManifestsDigest []byte
+	// CRDs are those among its manifests.
+	CRDs []model.CRD
+	// FromCSV has keys of olm.csv.metadata that the CSV among its manifests gives,
+	// or is nil. As with CRDs, ManifestsDigest stands for it in the catalog's digest.
+	FromCSV json.RawMessage
+	// These are as in model.Bundle. No plan depends on them, and nor does the digest.
+	RelatedImages   []model.RelatedImage
+	SomeManifests   model.Manifests
+	MetadataImplied bool
 	// Invalid is why a loader could not understand the bundle, with the file.
 	Invalid string
 }

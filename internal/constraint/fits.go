@@ -58,10 +58,7 @@ func readMaxOpenShift(value json.RawMessage, _ model.Compiler) (*model.Constrain
 	}
 	mostMajor, mostMinor := most.MajorMinor()
 	check := func(c *model.Cluster) string {
-		return misfit(c.OpenShift, func(v model.Version) bool {
-			major, minor := v.MajorMinor()
-			return major < mostMajor || major == mostMajor && minor <= mostMinor
-		})
+		return misfit(c.OpenShift, func(v model.Version) bool { return versions.CompareOpenShift(v, most) <= 0 })
 	}
 	return &model.Constraint{Kind: model.Fits, Text: fmt.Sprintf("supports OpenShift up to %d.%d", mostMajor, mostMinor), Check: check}, nil
 }

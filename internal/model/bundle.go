@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/tenon-resolver/tenon/internal/versions"
 )
 
 // Bundle is one version of a package.
@@ -11,6 +13,7 @@ type Bundle struct {
 	Name    string
 	Package string
 	Version Version
+	Release versions.Release // orders bundles of one version
 	Image   string
 	File    string
 	// Catalog defines its constraint types and schemas. It may be nil for an
@@ -36,6 +39,11 @@ type Bundle struct {
 	CRDs             []CRD        // among its manifests, where the catalog holds those
 	Published        *Published   // nil if it is not confined to some versions of OpenShift
 
+	// These serve only to write the bundle out again.
+	RelatedImages   []RelatedImage
+	SomeManifests   Manifests // those that the catalog holds, where they are not all
+	MetadataImplied bool      // its olm.csv.metadata was made from its manifests
+
 	Invalid     string   // why it cannot be understood, with the file
 	Withdrawn   bool     // it has the olm.deprecated property, and is never added
 	Deprecation string   // the message of its olm.deprecations entry
@@ -50,8 +58,29 @@ func (b *Bundle) HasAPI(api API) bool {
 	return strings.Contains(string(api), AnyVersion) && slices.ContainsFunc(b.Provides, api.Covers)
 }
 
-// Compare orders two bundles of a package from older to newer, by version.
-func (b *Bundle) Compare(other *Bundle) int { return b.Version.Compare(other.Version) }
+// Compare orders two bundles of a package from older to newer, as opm does: by
+// version, and then by release.
+func (b *Bundle) Compare(other *Bundle) int {
+	if order := b.Version.Compare(other.Version); order != 0 {
+		return order
+	}
+	return b.Release.Compare(other.Release)
+}
+
+// CompareAsOLMv1 is Compare, but the build metadata of any bundle without a release
+// counts as one.
+func (b *Bundle) CompareAsOLMv1(other *Bundle) int {
+	if order := b.Version.Compare(other.Version); order != 0 {
+		return order
+	}
+	release := func(b *Bundle) versions.Release {
+		if b.Release == nil {
+			return b.Version.BuildAsRelease()
+		}
+		return b.Release
+	}
+	return release(b).Compare(release(other))
+}
 
 // Label names b for people: "kiln 1.0.0", or "kiln" if it has no version.
 func (b *Bundle) Label() string {
@@ -72,4 +101,5 @@ const (
 	TypePackage    = "olm.package"
 	TypeConstraint = "tenon.constraint"
 	TypeConfig     = "tenon.config"
+	TypePublished  = "tenon.openshiftVersions" // a bundle directory's com.redhat.openshift.versions
 )

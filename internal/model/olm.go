@@ -1,9 +1,18 @@
 package model
 
+// SubstitutesFor is the annotation of a CSV that makes its build metadata its release.
+const SubstitutesFor = "olm.substitutesFor"
+
 // CRD is what a bundle's manifest says of one kind's versions.
 type CRD struct {
 	Versions []API // served or not
 	Storage  API   // the one that objects are written in, or empty
+}
+
+// RelatedImage is an image that a bundle needs where it runs.
+type RelatedImage struct {
+	Name  string `json:"name"`
+	Image string `json:"image"`
 }
 
 // Published is the versions of OpenShift whose catalogs list a bundle.

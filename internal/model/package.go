@@ -10,7 +10,7 @@ type Package struct {
 	Name        string
 	Catalog     *Catalog
 	Channels    []*Channel // the default first, then by name; empty only if no bundle is in a channel
-	Bundles     []*Bundle  // highest version first, then by name
+	Bundles     []*Bundle  // highest version and release first, then by name
 	Deprecation string
 
 	// What any of its bundles has, each once, for grouping packages.

@@ -43,10 +43,13 @@ type Bundle struct {
 	spec           build.BundleSpec
 	dir            string
 	version        model.Version
+	release        versions.Release
+	writtenRelease string // spec.release
 	edges          build.EntrySpec
 	channels       []string
 	defaultChannel string
-	byVersion      bool // its package's ci.yaml asks for edges by version
+	settings       Settings
+	findings       []model.Finding // without their package and bundle
 }
 
 // fail keeps the first reason why b is invalid.
@@ -65,7 +68,7 @@ type Reader struct {
 // Read reads a bundle directory. Whatever is wrong with it makes it invalid,
 // and leaves the rest of the catalog alone. The only error is the context's.
 func (r *Reader) Read(ctx context.Context, t *tree.Tree, dir *tree.Dir, settings Settings) (*Bundle, error) {
-	b := &Bundle{dir: dir.Path, byVersion: settings.byVersion}
+	b := &Bundle{dir: dir.Path, settings: settings}
 	b.spec.File = dir.Path
 	for _, name := range []string{"metadata", "manifests"} {
 		if link, ok := dir.File(name); ok {

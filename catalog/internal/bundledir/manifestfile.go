@@ -32,14 +32,15 @@ func (f manifestFile) hasFault() bool {
 type object struct {
 	resource build.ResourceSpec
 	line     int
-	crdName  string      // if it is a CustomResourceDefinition
-	serves   []model.API // the same
-	csv      *csv        // if it is a ClusterServiceVersion
+	crd      *manifest.CRD // if it is a CustomResourceDefinition
+	csv      *csv          // if it is a ClusterServiceVersion
 }
 
 type csv struct {
 	manifest.CSV
 	version    model.Version
+	images     []model.RelatedImage
+	release    versions.Release
 	properties []model.Property
 	err        error
 }
@@ -66,8 +67,7 @@ func parseManifests(name string, content []byte) manifestFile {
 	objects, err := manifest.Parse(name, content)
 	file := manifestFile{err: err}
 	for _, o := range objects {
-		summary := object{resource: o.Resource, line: o.Value.Line()}
-		summary.crdName, summary.serves = o.Defines()
+		summary := object{resource: o.Resource, line: o.Value.Line(), crd: o.CRD()}
 		if o.IsCSV() {
 			summary.csv = readCSV(name, o)
 		}
@@ -78,7 +78,7 @@ func parseManifests(name string, content []byte) manifestFile {
 
 func readCSV(name string, o manifest.Object) *csv {
 	shape := &decode.Shape{File: name}
-	c := &csv{CSV: o.CSV(shape)}
+	c := &csv{CSV: o.CSV(shape), images: o.Images()}
 	metadata := o.Metadata(shape).As(property.CSVMetadata)
 	if o.Resource.Name == "" {
 		shape.Failf(o.Value, "metadata.name is missing")
@@ -87,6 +87,10 @@ func readCSV(name string, o manifest.Object) *csv {
 	var err error
 	if c.version, err = versions.Parse(spec.Get("version").Text()); err != nil || c.version.IsZero() {
 		shape.Failf(spec.Get("version"), "%q is not a semantic version", shape.Need(spec, "version"))
+	}
+	// An unreadable release is reported from the olm.package property.
+	if c.release, _ = versions.ParseRelease(c.Release); c.release == nil && o.SubstitutesFor() != "" {
+		c.release = c.version.BuildAsRelease()
 	}
 	declared, err := property.ReadText(propertiesAnnotation, o.Annotations().Get(propertiesAnnotation).Written())
 	if err != nil {

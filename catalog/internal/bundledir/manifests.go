@@ -41,9 +41,11 @@ func (r *Reader) readManifests(ctx context.Context, b *Bundle, t *tree.Tree, dir
 		for _, o := range file.objects {
 			o.resource.File = name
 			b.spec.Resources = append(b.spec.Resources, o.resource)
-			shipped[o.crdName] = true
-			for _, api := range o.serves {
-				b.addAPI(property.GVK, api)
+			if o.crd != nil {
+				b.spec.CRDs, shipped[o.crd.Name] = append(b.spec.CRDs, o.crd.CRD), true
+				for _, api := range o.crd.Served {
+					b.addAPI(property.GVK, api)
+				}
 			}
 			if o.csv != nil && found != nil {
 				b.fail(&decode.Error{File: f.Path, Line: o.line, Err: fmt.Errorf("a second ClusterServiceVersion, after the one in %s", path.Base(b.spec.File))})
@@ -64,7 +66,7 @@ func (r *Reader) readManifests(ctx context.Context, b *Bundle, t *tree.Tree, dir
 // readManifestFile reads a file that may hold manifests. One with no extension
 // counts if it parses; a README or a backup never does.
 func (r *Reader) readManifestFile(t *tree.Tree, f tree.File) (content []byte, file manifestFile) {
-	if !f.IsDocument() && path.Ext(f.Path) != "" {
+	if !f.IsDocument() && f.HasExtension() {
 		return nil, manifestFile{}
 	}
 	if content, file.err = t.Read(f); file.err == nil {
@@ -79,9 +81,10 @@ func (r *Reader) readManifestFile(t *tree.Tree, f tree.File) (content []byte, fi
 // setCSV gives b the name, version, edges and properties of its CSV.
 func (b *Bundle) setCSV(f tree.File, o object) {
 	b.spec.Name, b.spec.Source = o.resource.Name, build.Source{File: f.Path, Line: o.line}
-	b.version = o.csv.version
+	b.version, b.release, b.writtenRelease = o.csv.version, o.csv.release, o.csv.Release
 	b.edges = build.EntrySpec{Replaces: o.csv.Replaces, Skips: o.csv.Skips, SkipRange: o.csv.SkipRange}
 	b.spec.Properties = append(b.spec.Properties, o.csv.properties...)
+	b.spec.RelatedImages, b.spec.MetadataImplied = o.csv.images, true
 	b.fail(o.csv.err)
 }
 

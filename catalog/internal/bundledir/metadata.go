@@ -2,6 +2,7 @@ package bundledir
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,12 +12,15 @@ import (
 	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/text"
+	"github.com/tenon-resolver/tenon/internal/versions"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
 const (
 	packageAnnotation        = "operators.operatorframework.io.bundle.package.v1"
 	channelsAnnotation       = "operators.operatorframework.io.bundle.channels.v1"
 	defaultChannelAnnotation = "operators.operatorframework.io.bundle.channel.default.v1"
+	publishedAnnotation      = "com.redhat.openshift.versions"
 )
 
 var listKeys = []string{"dependencies", "properties", "constraints"}
@@ -72,12 +76,28 @@ func (b *Bundle) readAnnotations(shape *decode.Shape, annotations decode.Value) 
 		return
 	}
 	b.spec.Package = name
+	b.readPublished(shape.File, annotations.Get(publishedAnnotation))
 	b.defaultChannel = strings.TrimSpace(shape.Text(annotations.Get(defaultChannelAnnotation)))
 	for channel := range strings.SplitSeq(shape.Text(annotations.Get(channelsAnnotation)), ",") {
 		if channel = strings.TrimSpace(channel); channel != "" && !slices.Contains(b.channels, channel) {
 			b.channels = append(b.channels, channel)
 		}
 	}
+}
+
+// readPublished keeps the versions of OpenShift that b is published for, as a property.
+func (b *Bundle) readPublished(file string, annotation decode.Value) {
+	written := strings.TrimSpace(annotation.Written())
+	if written == "" {
+		return
+	}
+	if _, err := versions.ParseOpenShiftRange(written); err != nil {
+		b.findings = append(b.findings, model.Finding{
+			Reason: tenonv1.ReasonSuspiciousProperty, File: file, Message: fmt.Sprintf("the annotation %s binds nothing: %v", publishedAnnotation, err),
+		})
+		return
+	}
+	b.spec.Properties = append(b.spec.Properties, model.Property{Type: model.TypePublished, Value: decode.AppendString(nil, written)})
 }
 
 // addDependency adds an entry of a dependencies list, whose types are spelt as
@@ -110,16 +130,16 @@ func packageDependency(shape *decode.Shape, entry decode.Value) property.Object 
 	if value == nil {
 		shape.Failf(entry, "value is missing")
 	}
-	name, versions := shape.Need(value, "packageName"), value.Get("version")
-	if versions == nil {
-		versions = value.Get("versionRange")
+	name, allowed := shape.Need(value, "packageName"), value.Get("version")
+	if allowed == nil {
+		allowed = value.Get("versionRange")
 	}
-	if versions == nil {
+	if allowed == nil {
 		for key, other := range value.Fields() {
 			if text.NearestWithin(key, slices.Values([]string{"version", "versionRange", "range"}), 3) != "" {
 				shape.Failf(other, "unknown key (did you mean version?)")
 			}
 		}
 	}
-	return property.Object{}.WithText("packageName", name).WithText("versionRange", shape.Text(versions)).WithQualifiers(value, nil)
+	return property.Object{}.WithText("packageName", name).WithText("versionRange", shape.Text(allowed)).WithQualifiers(value, nil)
 }

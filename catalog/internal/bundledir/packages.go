@@ -63,7 +63,7 @@ func (b *Bundle) identify(neighbours map[string]string) {
 	}
 	b.edges.Name = b.spec.Name
 	if !b.version.IsZero() {
-		own := property.OfPackage(b.spec.Package, b.version.String())
+		own := property.OfPackage(b.spec.Package, b.version.String(), b.writtenRelease)
 		b.spec.Properties = slices.DeleteFunc(b.spec.Properties, func(p model.Property) bool { return property.Equal(p, own) })
 		b.spec.Properties = slices.Insert(b.spec.Properties, 0, own)
 	}
@@ -98,11 +98,18 @@ func (b *Bundle) inOwnFolder() bool {
 
 func addPackage(spec *build.Spec, name string, bundles []*Bundle) {
 	slices.SortFunc(bundles, func(a, b *Bundle) int {
-		return cmp.Or(a.version.Compare(b.version), cmp.Compare(a.spec.Name, b.spec.Name))
+		return cmp.Or(a.version.Compare(b.version), a.release.Compare(b.release), cmp.Compare(a.spec.Name, b.spec.Name))
 	})
 	source := bundles[len(bundles)-1].spec.Source
 	defaultChannel := defaultChannelOf(bundles)
 	spec.Packages = append(spec.Packages, build.PackageSpec{Source: source, Name: name, DefaultChannel: defaultChannel})
+	if templates := bundles[len(bundles)-1].settings.Templates; templates != "" {
+		spec.Findings = append(spec.Findings, model.Finding{
+			Reason: tenonv1.ReasonChannelGraph, Package: name, File: templates,
+			Message: "its channels are a guess from its bundle directories: the published ones come from " + templates +
+				", so check what 'opm alpha render-template' makes of those",
+		})
+	}
 
 	hasEdges := slices.ContainsFunc(bundles, func(b *Bundle) bool {
 		return b.edges.Replaces != "" || len(b.edges.Skips) > 0 || b.edges.SkipRange != ""
@@ -110,13 +117,17 @@ func addPackage(spec *build.Spec, name string, bundles []*Bundle) {
 	channels := map[string]build.ChannelSpec{}
 	for i, b := range bundles {
 		spec.Bundles = append(spec.Bundles, b.spec)
+		for _, f := range b.findings {
+			f.Package, f.Bundle = name, b.spec.Name
+			spec.Findings = append(spec.Findings, f)
+		}
 		if len(b.channels) == 0 {
 			b.channels = []string{defaultChannel}
 		}
 		for _, channel := range b.channels {
 			entry, entries := b.edges, channels[channel].Entries
 			switch {
-			case hasEdges && !b.byVersion:
+			case hasEdges && !b.settings.byVersion:
 			case len(entries) > 0:
 				entry.Replaces = entries[len(entries)-1].Name
 			case slices.ContainsFunc(bundles[i:], func(newer *Bundle) bool { return newer.spec.Name == entry.Replaces }):

@@ -7,8 +7,11 @@ import (
 	"github.com/tenon-resolver/tenon/internal/decode"
 )
 
-// Settings are what the ci.yaml of a package's folder says of its bundles.
-type Settings struct{ byVersion bool }
+// Settings are what a package's folder says of its bundles.
+type Settings struct {
+	Templates string // the path of its catalog-templates folder, if it has one
+	byVersion bool   // its ci.yaml asks for edges by version
+}
 
 // SettingsFile returns the ci.yaml of dir, if it has one.
 func SettingsFile(dir *tree.Dir) (tree.File, bool) { return dir.File("ci.yaml", "ci.yml") }

@@ -3,8 +3,11 @@
 package fbc
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
+	"github.com/tenon-resolver/tenon/catalog/internal/manifest"
 	"github.com/tenon-resolver/tenon/catalog/internal/property"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
 	"github.com/tenon-resolver/tenon/internal/build"
@@ -21,12 +24,21 @@ func Documents(top decode.Value) []decode.Value {
 	return slices.Collect(top.Items())
 }
 
+// IsTemplate reports whether doc is one of opm's catalog templates. Those of the
+// semver kind are often written with capitals.
+func IsTemplate(doc decode.Value) bool {
+	schema := cmp.Or(doc.Get("schema").Text(), doc.Get("Schema").Text())
+	return schema == "olm.semver" || strings.HasPrefix(schema, "olm.template.")
+}
+
 // Add adds a document of a file to spec, unless its schema is unknown. A fault
 // in a bundle that has a name and a package only makes that bundle invalid.
 func Add(spec *build.Spec, t *tree.Tree, file string, doc decode.Value) error {
 	shape := decode.Shape{File: file}
 	source := build.Source{File: file, Line: doc.Line()}
 	switch schema := doc.Get("schema"); {
+	case schema.Is("olm.bundle") && doc.Len() == 2 && doc.Get("image") != nil:
+		shape.Failf(doc, "a bundle with only an image belongs to a catalog template: render it with 'opm alpha render-template basic FILE'")
 	case schema.Is("olm.bundle"):
 		b := build.BundleSpec{Source: source, Name: shape.Need(doc, "name"), Package: packageOf(&shape, doc)}
 		if err := fillBundle(&b, t, file, doc); err != nil {
@@ -74,6 +86,7 @@ func packageOf(shape *decode.Shape, doc decode.Value) string {
 func fillBundle(b *build.BundleSpec, t *tree.Tree, file string, doc decode.Value) error {
 	shape := decode.Shape{File: file}
 	b.Image = shape.Text(doc.Get("image"))
+	b.RelatedImages = manifest.RelatedImages(doc.Get("relatedImages"))
 	b.Constraints = property.Constraints(&shape, doc.Get("constraints"))
 	list := shape.List(doc.Get("properties"))
 	b.Properties = make([]model.Property, 0, list.Len())

@@ -24,6 +24,9 @@ import (
 func addObjects(b *build.BundleSpec, t *tree.Tree, file string, doc decode.Value) error {
 	hasMetadata := slices.ContainsFunc(b.Properties, func(p model.Property) bool { return p.Type == property.CSVMetadata })
 	var resources []build.ResourceSpec
+	b.MetadataImplied = !hasMetadata
+	var owned []manifest.CRDReference
+	shipped := map[string]bool{} // the names of CRDs
 	digest, err := eachObject(t, file, doc, func(name string, data []byte) error {
 		objects, err := manifest.Parse(name, data)
 		if err != nil {
@@ -32,7 +35,17 @@ func addObjects(b *build.BundleSpec, t *tree.Tree, file string, doc decode.Value
 		shape := decode.Shape{File: name}
 		for _, o := range objects {
 			resources = append(resources, o.Resource)
-			if !o.IsCSV() || hasMetadata {
+			if crd := o.CRD(); crd != nil {
+				b.CRDs, shipped[crd.Name] = append(b.CRDs, crd.CRD), true
+			}
+			if !o.IsCSV() {
+				continue
+			}
+			owned = o.CSV(&decode.Shape{}).OwnedCRDs
+			if traits := o.Traits(); len(traits) > 0 {
+				b.FromCSV = traits.JSON()
+			}
+			if hasMetadata {
 				continue
 			}
 			if needs := o.ClusterNeeds(&shape); len(needs) > 0 {
@@ -44,8 +57,14 @@ func addObjects(b *build.BundleSpec, t *tree.Tree, file string, doc decode.Value
 	if err != nil {
 		return err
 	}
-	b.Resources, b.ManifestsDigest = resources, digest
-	b.Manifests = &stored{root: t.Root(), file: file, bundle: b.Name, digest: digest}
+	b.ManifestsDigest = digest
+	source := &stored{root: t.Root(), file: file, bundle: b.Name, digest: digest}
+	// Some catalogs hold only the CSV, for display. The rest is in the bundle's image.
+	if slices.ContainsFunc(owned, func(crd manifest.CRDReference) bool { return crd.Name != "" && !shipped[crd.Name] }) {
+		b.SomeManifests = source
+	} else {
+		b.Resources, b.Manifests = resources, source
+	}
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenon-resolver/tenon/catalog/internal/property"
 	"github.com/tenon-resolver/tenon/internal/decode"
+	"github.com/tenon-resolver/tenon/internal/model"
 )
 
 // CSV is what a ClusterServiceVersion says of its edges and its APIs.
@@ -12,6 +13,7 @@ type CSV struct {
 	Replaces  string
 	Skips     []string
 	SkipRange string
+	Release   string
 
 	OwnedCRDs, RequiredCRDs         []CRDReference
 	OwnedServices, RequiredServices []GVK
@@ -39,6 +41,7 @@ func (o Object) CSV(shape *decode.Shape) CSV {
 		Replaces:         shape.Text(spec.Get("replaces")),
 		Skips:            shape.Texts(spec.Get("skips")),
 		SkipRange:        o.Annotations().Get("olm.skipRange").Written(),
+		Release:          spec.Get("release").Written(),
 		OwnedCRDs:        crdReferences(shape, crds.Get("owned")),
 		RequiredCRDs:     crdReferences(shape, crds.Get("required")),
 		OwnedServices:    gvks(shape, services.Get("owned")),
@@ -102,3 +105,18 @@ func (o Object) Metadata(shape *decode.Shape) property.Object {
 	}
 	return all
 }
+
+// Traits returns the part of olm.csv.metadata, beside ClusterNeeds, that bears on a plan.
+func (o Object) Traits() property.Object {
+	var traits property.Object
+	if modes := o.Value.Get("spec").Get("installModes"); modes.Len() > 0 {
+		traits = traits.With("installModes", modes.KubernetesJSON())
+	}
+	if base := o.SubstitutesFor(); base != "" {
+		traits = traits.With("annotations", property.Object{}.WithText(model.SubstitutesFor, base).JSON())
+	}
+	return traits
+}
+
+// SubstitutesFor returns the name of the bundle that a ClusterServiceVersion is a rebuild of.
+func (o Object) SubstitutesFor() string { return o.Annotations().Get(model.SubstitutesFor).Text() }

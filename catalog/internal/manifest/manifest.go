@@ -53,37 +53,6 @@ type Object struct {
 // IsCSV reports whether o is a ClusterServiceVersion.
 func (o Object) IsCSV() bool { return o.Value.Get("kind").Is(csvKind) }
 
-func (o Object) isCRD() bool {
-	return o.Value.Get("kind").Is(crdKind) && strings.HasPrefix(o.apiVersion, "apiextensions.k8s.io/")
-}
-
-// Defines returns the name of a CustomResourceDefinition and the APIs that it
-// serves, or nothing for any other object.
-func (o Object) Defines() (name string, apis []model.API) {
-	if !o.isCRD() {
-		return "", nil
-	}
-	spec := o.Value.Get("spec")
-	group, kind := spec.Get("group").Text(), spec.Get("names").Get("kind").Text()
-	add := func(version decode.Value) {
-		if api := model.NewAPI(group, version.Text(), kind); group != "" && api.Valid() {
-			apis = append(apis, api)
-		}
-	}
-	for version := range spec.Get("versions").Items() {
-		if string(version.Get("served").KubernetesJSON()) != "false" {
-			add(version.Get("name"))
-		}
-	}
-	if spec.Get("versions").Len() == 0 {
-		add(spec.Get("version"))
-	}
-	if group == "" || kind == "" {
-		return "", nil
-	}
-	return o.Resource.Name, apis
-}
-
 // JSON returns o as kubectl would send it, with the apiVersion of its Resource.
 func (o Object) JSON() json.RawMessage {
 	if o.Value.Get("apiVersion").Is(o.apiVersion) {

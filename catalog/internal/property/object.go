@@ -60,7 +60,7 @@ func OfAPI(typ, group, version, kind string) model.Property {
 	return Object{}.With("group", decode.AppendString(nil, group)).WithText("kind", kind).WithText("version", version).As(typ)
 }
 
-// OfPackage returns the olm.package property.
-func OfPackage(name, version string) model.Property {
-	return Object{}.WithText("packageName", name).WithText("version", version).As(Package)
+// OfPackage returns the olm.package property. release may be empty.
+func OfPackage(name, version, release string) model.Property {
+	return Object{}.WithText("packageName", name).WithText("version", version).WithText("release", release).As(Package)
 }

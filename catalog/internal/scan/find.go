@@ -18,6 +18,9 @@ const (
 	eitherFile // a file that the user named, whatever its extension
 	chartFolder
 	bundleFolder
+	lines     // a .jsonl file
+	unmarked  // a file with no extension, which opm would read
+	templates // a package's catalog-templates folder
 )
 
 // unit is a file or a folder that can be read on its own.
@@ -88,6 +91,10 @@ func (f *finder) visit(dir *tree.Dir, settings bundledir.Settings, stray bool) {
 			f.findings = append(f.findings, ignored(ci.Path, err))
 		}
 	}
+	if folder := dir.Dir("catalog-templates"); isPackage && folder != nil {
+		settings.Templates = folder.Path
+		f.units = append(f.units, unit{kind: templates, dir: folder})
+	}
 	for _, file := range dir.Files {
 		switch {
 		case isPackage && hasCI && file.Path == ci.Path:
@@ -95,6 +102,10 @@ func (f *finder) visit(dir *tree.Dir, settings bundledir.Settings, stray bool) {
 			f.units = append(f.units, unit{kind: documents, file: file, stray: stray})
 		case file.IsArchive():
 			f.units = append(f.units, unit{kind: archive, file: file, stray: stray})
+		case file.IsJSONLines():
+			f.units = append(f.units, unit{kind: lines, file: file})
+		case !file.HasExtension():
+			f.units = append(f.units, unit{kind: unmarked, file: file})
 		}
 	}
 	for _, child := range dir.Dirs {

@@ -74,6 +74,12 @@ func (s *scanner) read(ctx context.Context, u unit, r *result) (err error) {
 	case bundleFolder:
 		r.bundle, err = s.bundles.Read(ctx, s.tree, u.dir, u.settings)
 		return err
+	case templates:
+		r.spec.Templates = templateFiles(u.dir)
+		return nil
+	case lines, unmarked:
+		r.spec = s.readIfPossible(ctx, u)
+		return nil
 	}
 	r.spec, err = s.readFile(ctx, u)
 	if err != nil && u.stray && (u.kind == archive || !s.looksLikeCatalog(u.file)) {
@@ -92,6 +98,9 @@ func (s *scanner) readFile(ctx context.Context, u unit) (spec build.Spec, err er
 		}
 		spec, err = decode.Collect(s.tree.Documents(u.file, content), func(spec *build.Spec, top decode.Value) error {
 			for _, doc := range fbc.Documents(top) {
+				if u.kind == unmarked && doc.Get("schema") == nil {
+					continue
+				}
 				if err := s.add(spec, u.file.Path, doc); err != nil {
 					return err
 				}
@@ -104,6 +113,10 @@ func (s *scanner) readFile(ctx context.Context, u unit) (spec build.Spec, err er
 }
 
 func (s *scanner) add(spec *build.Spec, file string, doc decode.Value) error {
+	if fbc.IsTemplate(doc) {
+		spec.Templates = append(spec.Templates, file)
+		return nil
+	}
 	if doc.Get("schema") != nil {
 		return fbc.Add(spec, s.tree, file, doc)
 	}
@@ -139,6 +152,7 @@ func join(results []result, findings []model.Finding) (*build.Spec, error) {
 		all.Deprecations = append(all.Deprecations, r.spec.Deprecations...)
 		all.ConstraintTypes = append(all.ConstraintTypes, r.spec.ConstraintTypes...)
 		all.Schemas = append(all.Schemas, r.spec.Schemas...)
+		all.Templates = append(all.Templates, r.spec.Templates...)
 		all.Findings = append(all.Findings, r.spec.Findings...)
 		if r.bundle != nil {
 			directories = append(directories, r.bundle)

@@ -49,6 +49,12 @@ func (f File) Name() string { return path.Base(f.Path) }
 // IsDocument reports whether f is named as JSON or YAML.
 func (f File) IsDocument() bool { return f.hasSuffix(".json", ".yaml", ".yml") }
 
+// IsJSONLines reports whether f is named as JSON Lines.
+func (f File) IsJSONLines() bool { return f.hasSuffix(".jsonl") }
+
+// HasExtension reports whether f's name has a dot.
+func (f File) HasExtension() bool { return path.Ext(f.Path) != "" }
+
 // IsArchive reports whether f is named as a compressed tar archive.
 func (f File) IsArchive() bool { return f.hasSuffix(".tgz", ".tar.gz") }
 

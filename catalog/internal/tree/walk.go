@@ -147,7 +147,8 @@ func (w *walker) add(dir *Dir, entry fs.DirEntry, rules ignoreRules) error {
 		f = newFile(name, real, info)
 	}
 	// In a bundle directory a file counts whatever its name.
-	wanted := f.IsDocument() || f.IsArchive() || dir.Name() == "metadata" || dir.Name() == "manifests"
+	wanted := f.IsDocument() || f.IsArchive() || dir.Name() == "metadata" || dir.Name() == "manifests" ||
+		f.IsJSONLines() || err == nil && !f.HasExtension() // a link that cannot be followed may be a folder's
 	switch {
 	case rules.exclude(name, false), errors.Is(f.err, errIrregular):
 	case wanted, err != nil && (entry.Name() == "metadata" || entry.Name() == "manifests"):

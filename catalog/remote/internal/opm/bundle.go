@@ -9,11 +9,12 @@ import (
 )
 
 type bundleDoc struct {
-	Schema     string     `json:"schema"`
-	Package    string     `json:"package"`
-	Name       string     `json:"name"`
-	Image      string     `json:"image,omitempty"`
-	Properties []property `json:"properties"`
+	Schema        string          `json:"schema"`
+	Package       string          `json:"package"`
+	Name          string          `json:"name"`
+	Image         string          `json:"image,omitempty"`
+	Properties    []property      `json:"properties"`
+	RelatedImages json.RawMessage `json:"relatedImages,omitempty"`
 }
 
 type property struct {
@@ -28,7 +29,7 @@ type object map[string]json.RawMessage
 // constraints. A registry repeats some of them in other fields, and one backed
 // by SQLite has some only there: these are added where they are missing.
 func newBundleDoc(pkg, name string, b *api.Bundle) bundleDoc {
-	doc := bundleDoc{Schema: "olm.bundle", Package: pkg, Name: name, Image: b.GetBundlePath()}
+	doc := bundleDoc{Schema: "olm.bundle", Package: pkg, Name: name, Image: b.GetBundlePath(), RelatedImages: relatedImages(b)}
 	for _, p := range b.GetProperties() {
 		doc.Properties = append(doc.Properties, property{p.GetType(), valueOf(p.GetValue())})
 	}

@@ -75,3 +75,12 @@ func (c csv) metadata() json.RawMessage {
 	}
 	return encode(fields)
 }
+
+// relatedImages returns b's related images, which a registry serves only in the CSV.
+func relatedImages(b *api.Bundle) json.RawMessage {
+	var parsed struct {
+		Spec struct{ RelatedImages json.RawMessage }
+	}
+	_ = json.Unmarshal([]byte(b.GetCsvJson()), &parsed) // manifestProperties deals with a fault
+	return parsed.Spec.RelatedImages
+}
