@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -26,18 +25,18 @@ func (l *liveFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&l.options.Kubeconfig, "kubeconfig", "", "read the live cluster of this kubeconfig `FILE`")
 	flags.StringVar(&l.options.Context, "context", "", "read the live cluster of this kubeconfig context `NAME`")
 	flags.StringVarP(&l.options.Namespace, "namespace", "n", "", "count as installed only what is in this `NAMESPACE` (default: all)")
-	flags.StringSliceVar(&l.sources, "catalog-source", nil, "say which catalog an OLM CatalogSource is, as `SOURCE=NAME` (repeatable; default: the one of its name)")
+	flags.StringSliceVar(&l.sources, "catalog-source", nil, "say which catalog an OLM CatalogSource is, as `SOURCE=NAME` or NAMESPACE/SOURCE=NAME (repeatable; default: the one of its name)")
 	flags.StringSliceVar(&l.options.IgnoreGroups, "ignore-group", nil, "go on without this API `GROUP` if its discovery fails (repeatable)")
 }
 
 func (l *liveFlags) read(cmd *cobra.Command) (*tenonv1.Cluster, error) {
 	l.options.Catalogs = map[string]string{}
-	for _, pair := range l.sources {
-		source, name, _ := strings.Cut(pair, "=")
-		if source == "" || name == "" {
-			return nil, fmt.Errorf("--catalog-source %q is not SOURCE=NAME", pair)
-		}
-		l.options.Catalogs[source] = name
+	sources, err := parseCatalogSources(l.sources)
+	if err != nil {
+		return nil, err
+	}
+	for _, source := range sources {
+		l.options.Catalogs[source.Name] = source.Catalog
 	}
 	ctx, done := showProgress(cmd.Context(), cmd.ErrOrStderr(), "reading the cluster")
 	defer done()
@@ -53,6 +52,8 @@ type clusterFlags struct {
 	file    string
 	current bool
 	live    liveFlags
+	// noOperatorGroup is set by a read that shows none in the namespace.
+	noOperatorGroup bool
 }
 
 func (c *clusterFlags) register(all *pflag.FlagSet) {
@@ -77,7 +78,7 @@ func (c *clusterFlags) read(cmd *cobra.Command, in *inputs, liveOnly ...string) 
 	if isLive {
 		return c.live.read(cmd)
 	}
-	if err := needs(cmd.Flags(), "--live, --kubeconfig or --context", append(liveOnly, "catalog-source", "ignore-group")...); err != nil || c.file == "" {
+	if err := needs(cmd.Flags(), "--live, --kubeconfig or --context", append(liveOnly, "ignore-group")...); err != nil || c.file == "" {
 		return nil, err
 	}
 	data, err := in.read(c.file)

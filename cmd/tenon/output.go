@@ -18,6 +18,9 @@ const (
 	formatYAML        = "yaml"
 	formatDot         = "dot"
 	formatInstallPlan = "installplan"
+
+	formatSubscriptions     = "subscriptions"
+	formatClusterExtensions = "clusterextensions"
 )
 
 // outputFlag returns a command's --output. The first format is the default.

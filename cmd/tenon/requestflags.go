@@ -56,8 +56,8 @@ func (r *requestFlags) build(cmd *cobra.Command, args []string, format string) (
 		}
 	}
 	var liveOnly []string
-	if format != formatInstallPlan {
-		liveOnly = append(liveOnly, "namespace")
+	if !isOLMFormat(format) {
+		liveOnly = append(liveOnly, "namespace", "catalog-source")
 	}
 	facts, err := r.cluster.read(cmd, in, liveOnly...)
 	if err != nil {

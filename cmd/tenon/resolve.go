@@ -17,17 +17,23 @@ func newResolveCommand() *cobra.Command {
 		Long: `Plan one cluster's installs, upgrades and removals. Nothing is applied.
 
 A package that is installed is upgraded. Arguments and flags add to the request
-that -f reads. The exit status is 1 unless the plan is complete.`,
+that -f reads. The exit status is 1 unless the plan is complete.
+
+To apply a plan, use -o subscriptions with OLM v0, or -o clusterextensions with
+OLM v1. -o installplan is for reading: OLM cannot execute it.`,
 		Example: `  tenon resolve storefront
   tenon resolve 'ledger-db@~1.2' --values prod.yaml -o json
   tenon resolve --upgrade-all --kubeconfig ~/.kube/config --catalog main=./catalog
+  tenon resolve storefront --live --namespace shop -o subscriptions
   tenon resolve -f request.yaml --server localhost:50051`,
 	}
 	var (
 		request requestFlags
 		target  serviceFlags
+		objects olmFlags
 	)
-	output := outputFlag(cmd, formatText, formatJSON, formatYAML, formatDot, formatInstallPlan)
+	output := outputFlag(cmd, formatText, formatJSON, formatYAML, formatDot, formatSubscriptions, formatClusterExtensions, formatInstallPlan)
+	objects.register(cmd.Flags())
 	request.register(cmd)
 	target.register(cmd.Flags())
 	cmd.ValidArgsFunction = target.completePackages
@@ -36,9 +42,15 @@ that -f reads. The exit status is 1 unless the plan is complete.`,
 	}
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := objects.check(cmd.Flags(), output.value); err != nil {
+			return err
+		}
 		req, err := request.build(cmd, args, output.value)
 		if err != nil {
 			return err
+		}
+		if installer, implied := formatInstallers[output.value]; implied {
+			req.Policy.Installer = installer.id
 		}
 		return target.with(cmd, func(ctx context.Context, svc service) error {
 			resp, err := svc.Resolve(ctx, req)
@@ -48,8 +60,8 @@ that -f reads. The exit status is 1 unless the plan is complete.`,
 			switch output.value {
 			case formatDot:
 				err = render.Dot(cmd.OutOrStdout(), req, resp)
-			case formatInstallPlan:
-				err = showInstallPlans(ctx, cmd, svc, resp, request.cluster.live.options.Namespace)
+			case formatSubscriptions, formatClusterExtensions, formatInstallPlan:
+				err = objects.show(ctx, cmd, svc, output.value, &request.cluster, req, resp)
 			default:
 				err = show(cmd.OutOrStdout(), output.value, resp, func(w io.Writer, style render.Style, resp *tenonv1.ResolveResponse) error {
 					return render.Plan(w, style, req, resp)
@@ -62,17 +74,4 @@ that -f reads. The exit status is 1 unless the plan is complete.`,
 		})
 	}
 	return cmd
-}
-
-func showInstallPlans(ctx context.Context, cmd *cobra.Command, svc service, resp *tenonv1.ResolveResponse, namespace string) error {
-	omitted, err := render.InstallPlans(cmd.OutOrStdout(), resp, render.InstallPlanOptions{
-		Namespace: namespace,
-		Manifests: func(req *tenonv1.GetManifestsRequest, send func(*tenonv1.GetManifestsResponse) error) error {
-			return svc.GetManifests(ctx, req, send)
-		},
-	})
-	for _, note := range omitted {
-		printMessage(cmd.ErrOrStderr(), note)
-	}
-	return err
 }

@@ -30,8 +30,10 @@ const (
 
 // InstallPlanOptions holds what an InstallPlan needs and a plan does not say.
 type InstallPlanOptions struct {
-	// Namespace is that of the InstallPlans, and of their CatalogSources.
+	// Namespace is that of the InstallPlans.
 	Namespace string
+	// CatalogSource returns the CatalogSource that a catalog stands for.
+	CatalogSource func(catalog string) (namespace, name string)
 	// Manifests is the GetManifests call.
 	Manifests func(*tenonv1.GetManifestsRequest, func(*tenonv1.GetManifestsResponse) error) error
 }
@@ -71,7 +73,7 @@ func InstallPlans(w io.Writer, resp *tenonv1.ResolveResponse, opts InstallPlanOp
 		data, err := json.Marshal(plan)
 		if err == nil && len(data) > inlineBytes {
 			omitted = append(omitted, plan.Name+" would be too large to store, so its manifests are left out")
-			dropManifests(plan, hops[hop])
+			dropManifests(plan, hops[hop], opts)
 			data, err = json.Marshal(plan)
 		}
 		if err != nil {
@@ -97,7 +99,6 @@ func newInstallPlan(planHash string, steps []*tenonv1.Step, namespace string, ge
 	for _, step := range steps {
 		fmt.Fprintln(ids, step.Id)
 		plan.Spec.ClusterServiceVersionNames = append(plan.Spec.ClusterServiceVersionNames, step.Bundle)
-		plan.EnsureCatalogSource(step.Catalog)
 	}
 	plan.Name = fmt.Sprintf("install-%x", ids.Sum(nil)[:5])
 	return plan
@@ -106,8 +107,10 @@ func newInstallPlan(planHash string, steps []*tenonv1.Step, namespace string, ge
 // addBundle adds a step for each of a bundle's resources or, where the catalog
 // does not hold them, a look-up of the bundle's image.
 func addBundle(plan *v1alpha1.InstallPlan, step *tenonv1.Step, catalogs []*tenonv1.CatalogRef, opts InstallPlanOptions) error {
+	sourceNamespace, source := opts.CatalogSource(step.Catalog)
+	plan.EnsureCatalogSource(source)
 	if step.ResourceList != tenonv1.ResourceList_RESOURCE_LIST_COMPLETE {
-		addLookup(plan, step)
+		addLookup(plan, step, opts)
 		return nil
 	}
 	var manifests []string
@@ -130,7 +133,7 @@ func addBundle(plan *v1alpha1.InstallPlan, step *tenonv1.Step, catalogs []*tenon
 		s := &v1alpha1.Step{
 			Resolving: step.Bundle,
 			Resource: v1alpha1.StepResource{
-				CatalogSource: step.Catalog, CatalogSourceNamespace: plan.Namespace,
+				CatalogSource: source, CatalogSourceNamespace: sourceNamespace,
 				Group: group, Version: version, Kind: kind, Name: r.Name,
 			},
 			Optional: r.Intent != tenonv1.Intent_INTENT_REQUIRED,
@@ -146,24 +149,25 @@ func addBundle(plan *v1alpha1.InstallPlan, step *tenonv1.Step, catalogs []*tenon
 	return nil
 }
 
-func addLookup(plan *v1alpha1.InstallPlan, step *tenonv1.Step) {
+func addLookup(plan *v1alpha1.InstallPlan, step *tenonv1.Step, opts InstallPlanOptions) {
+	namespace, name := opts.CatalogSource(step.Catalog)
 	plan.Status.BundleLookups = append(plan.Status.BundleLookups, v1alpha1.BundleLookup{
 		Path:             step.Image,
 		Identifier:       step.Bundle,
 		Replaces:         step.Replaces,
-		CatalogSourceRef: &corev1.ObjectReference{Name: step.Catalog, Namespace: plan.Namespace},
+		CatalogSourceRef: &corev1.ObjectReference{Name: name, Namespace: namespace},
 		Conditions:       []v1alpha1.BundleLookupCondition{{Type: v1alpha1.BundleLookupPending, Status: corev1.ConditionTrue}},
 	})
 }
 
 // dropManifests keeps the steps, and points to the bundles' images for their content.
-func dropManifests(plan *v1alpha1.InstallPlan, steps []*tenonv1.Step) {
+func dropManifests(plan *v1alpha1.InstallPlan, steps []*tenonv1.Step, opts InstallPlanOptions) {
 	for _, s := range plan.Status.Plan {
 		s.Resource.Manifest = ""
 	}
 	for _, step := range steps {
 		if step.ResourceList == tenonv1.ResourceList_RESOURCE_LIST_COMPLETE && step.Image != "" {
-			addLookup(plan, step)
+			addLookup(plan, step, opts)
 		}
 	}
 	plan.Status.Message = "The manifests are too large to include."

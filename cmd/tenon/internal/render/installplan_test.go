@@ -36,7 +36,8 @@ func installPlans(t *testing.T, manifest string) (plans []v1alpha1.InstallPlan, 
 	must(t, decode.Message("response", []byte(twoHops), resp))
 	var out strings.Builder
 	omitted, err := InstallPlans(&out, resp, InstallPlanOptions{
-		Namespace: "operators",
+		Namespace:     "operators",
+		CatalogSource: func(catalog string) (string, string) { return "olm", catalog + "-hub" },
 		Manifests: func(req *tenonv1.GetManifestsRequest, send func(*tenonv1.GetManifestsResponse) error) error {
 			if req.Digest != "d1" || req.Bundle != "kiln.v3" {
 				return fmt.Errorf("asked for %v", req)
@@ -71,8 +72,8 @@ func TestInstallPlans(t *testing.T) {
 		steps = append(steps, fmt.Sprint(s, " ", s.Optional, " ", s.Resource.Manifest))
 	}
 	want := []string{
-		`kiln.v3: web[/v1/Service (main/operators)] (Unknown) false {"kind":"Service"}`,
-		`kiln.v3: web[monitoring.coreos.com/v1/ServiceMonitor (main/operators)] (NotCreated) true `,
+		`kiln.v3: web[/v1/Service (main-hub/olm)] (Unknown) false {"kind":"Service"}`,
+		`kiln.v3: web[monitoring.coreos.com/v1/ServiceMonitor (main-hub/olm)] (NotCreated) true `,
 	}
 	if !slices.Equal(steps, want) {
 		t.Errorf("the second hop's steps are %q, want %q", steps, want)

@@ -1,0 +1,53 @@
+package olm
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+)
+
+// Source is the CatalogSource or ClusterCatalog that a catalog stands for.
+type Source struct {
+	Catalog         string
+	Namespace, Name string
+}
+
+// Sources finds a catalog's source, and remembers where it had to guess.
+type Sources struct {
+	known []Source
+	// global is the namespace whose CatalogSources OLM offers to all others.
+	global  string
+	guesses []string
+}
+
+// NewSources returns the known sources. The first for a catalog counts.
+func NewSources(known []Source, cluster *tenonv1.Cluster) *Sources {
+	if cluster.GetOpenshiftVersion() != "" {
+		return &Sources{known: known, global: "openshift-marketplace"}
+	}
+	return &Sources{known: known, global: "olm"}
+}
+
+func (s *Sources) find(catalog string) (Source, bool) {
+	if at := slices.IndexFunc(s.known, func(source Source) bool { return source.Catalog == catalog }); at >= 0 {
+		return s.known[at], true
+	}
+	return Source{Catalog: catalog, Name: catalog}, false
+}
+
+// CatalogSource returns the CatalogSource of a catalog. By default that has the
+// catalog's name, and is in OLM's global namespace.
+func (s *Sources) CatalogSource(catalog string) (namespace, name string) {
+	source, _ := s.find(catalog)
+	guess := fmt.Sprintf("catalog %[1]s is taken to be the CatalogSource %[2]s/%[3]s; name another with --catalog-source NAMESPACE/SOURCE=%[1]s",
+		catalog, s.global, source.Name)
+	if source.Namespace == "" && !slices.Contains(s.guesses, guess) {
+		s.guesses = append(s.guesses, guess)
+	}
+	return cmp.Or(source.Namespace, s.global), source.Name
+}
+
+// Guesses returns a sentence for each default that CatalogSource has used.
+func (s *Sources) Guesses() []string { return s.guesses }
