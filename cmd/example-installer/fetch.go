@@ -35,7 +35,8 @@ func (in *installer) fetchFacts(ctx context.Context, step *tenonv1.Step, digest 
 	}, nil
 }
 
-// fetchManifests returns a step's manifests in order, without those that it skips.
+// fetchManifests returns a step's manifests in order, without those that it skips,
+// and with the RBAC that its CSV needs.
 func (in *installer) fetchManifests(ctx context.Context, step *tenonv1.Step, digest string) ([]manifest, error) {
 	if step.Action == tenonv1.Action_ACTION_REMOVE {
 		return nil, nil
@@ -51,7 +52,7 @@ func (in *installer) fetchManifests(ctx context.Context, step *tenonv1.Step, dig
 		got, err := stream.Recv()
 		switch {
 		case errors.Is(err, io.EOF) && i == len(step.Resources):
-			return manifests, nil
+			return withPermissions(manifests, in.namespace)
 		case status.Code(err) == codes.FailedPrecondition:
 			return nil, fmt.Errorf("%w: %w", errCatalogChanged, err)
 		case err != nil && !errors.Is(err, io.EOF):

@@ -29,12 +29,13 @@ type object struct {
 type manifest struct {
 	object
 	body    *unstructured.Unstructured
-	defines []string // the APIs that a CRD adds
+	defines []string                        // the APIs that a CRD adds
+	csv     *v1alpha1.ClusterServiceVersion // nil for other kinds
 }
 
 func parseManifest(sent *tenonv1.GetManifestsResponse) (manifest, error) {
 	m := manifest{object: object{sent.Api, sent.Name}, body: &unstructured.Unstructured{}}
-	data, err := normalizeCSV(sent)
+	data, err := m.normalize([]byte(sent.Json))
 	if err != nil {
 		return m, err
 	}
@@ -73,17 +74,16 @@ func parseManifest(sent *tenonv1.GetManifestsResponse) (manifest, error) {
 	return m, err
 }
 
-// normalizeCSV passes a CSV through OLM's own type, as OLM does. Many published ones
+// normalize passes a CSV through OLM's own type, as OLM does. Many published ones
 // have stray fields, or lack empty ones, and the API server refuses them raw.
-func normalizeCSV(sent *tenonv1.GetManifestsResponse) ([]byte, error) {
-	if sent.Api != csvAPI {
-		return []byte(sent.Json), nil
+func (m *manifest) normalize(data []byte) ([]byte, error) {
+	if m.API != csvAPI {
+		return data, nil
 	}
-	var csv v1alpha1.ClusterServiceVersion
-	if err := json.Unmarshal([]byte(sent.Json), &csv); err != nil {
+	if err := json.Unmarshal(data, &m.csv); err != nil {
 		return nil, err
 	}
-	return json.Marshal(&csv)
+	return json.Marshal(m.csv)
 }
 
 // olmProperties returns a bundle's properties as OLM keeps them on a CSV. By

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"slices"
 
+	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
@@ -58,15 +59,22 @@ func (in *installer) resume(ctx context.Context) error {
 	return nil
 }
 
-// finish carries out a recorded step. An install, an upgrade and a removal are
-// all the same: apply the new objects, then delete the old ones that are left.
-// Every part may be done twice.
+// finish carries out a recorded step. Every action is the same: apply the new
+// objects, then delete the old ones that are left. Every part may be done twice.
 func (in *installer) finish(ctx context.Context, r *record, manifests []manifest) error {
 	before, after := cmp.Or(r.Installed, &release{}), cmp.Or(r.Pending.Result, &release{})
+	left := without(before.Objects, after.Objects)
+	// OLM deletes a CSV that another replaces, so in a downgrade the newer one goes first.
+	if r.Pending.Step.message.Action == tenonv1.Action_ACTION_DOWNGRADE {
+		csvs := slices.DeleteFunc(slices.Clone(left), func(o object) bool { return !model.API(o.API).Covers(csvAPI) })
+		if err := in.prune(ctx, r.name, csvs); err != nil {
+			return err
+		}
+	}
 	if err := in.apply(ctx, r.name, manifests, after); err != nil {
 		return err
 	}
-	if err := in.prune(ctx, r.name, without(before.Objects, after.Objects)); err != nil {
+	if err := in.prune(ctx, r.name, left); err != nil {
 		return err
 	}
 	r.LeftBehind = without(slices.Concat(r.LeftBehind, before.APIs), after.APIs)
