@@ -22,7 +22,7 @@ func TestDigestIsStable(t *testing.T) {
 			"  apiservicedefinitions: {owned: [{group: example.com, version: v1, kind: Yarn}]}\n"+
 			"  customresourcedefinitions: {required: [{name: fans.example.com, version: v1, kind: Fan}]}\n", files{"manifests/web.yaml": service("web")}),
 	)
-	if want := "sha256:647b575ddc948c5c58bcb68f5c62855931bfeddb4d96cfc1493eaa78ccdd2ad1"; c.Digest() != want {
+	if want := "sha256:77618578c9609379903fa2c5db33cde210984bb5aa9c3877be5679da3654c140"; c.Digest() != want {
 		t.Errorf("got the digest %s, want %s, for\n%s", c.Digest(), want, describe(c))
 	}
 }

@@ -66,7 +66,11 @@ func (r *Resolver) GetPackage(_ context.Context, req *tenonv1.GetPackageRequest)
 		resp.Channels = append(resp.Channels, channelProto(c))
 	}
 	for _, b := range bundles {
-		resp.Bundles = append(resp.Bundles, b.Proto())
+		whole, err := b.Whole()
+		if err != nil {
+			return nil, status.Error(codes.Unavailable, err.Error())
+		}
+		resp.Bundles = append(resp.Bundles, whole.Proto())
 	}
 	return resp, nil
 }

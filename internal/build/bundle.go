@@ -79,6 +79,7 @@ func (r *bundleReader) read(spec *BundleSpec) (*model.Bundle, digest) {
 	h.flag(spec.Invalid != "")
 
 	derived, optional := r.readProperties(spec, b)
+	reject(b, spec, finishChart(b, spec))
 	r.readConstraints(spec, b)
 	b.Constraints = model.Distinct(append(b.Constraints, derived...))
 
@@ -103,6 +104,9 @@ func (r *bundleReader) read(spec *BundleSpec) (*model.Bundle, digest) {
 	for _, resource := range b.Resources {
 		h.text(string(resource.API), resource.Name, resource.Namespace)
 		h.flag(resource.Optional)
+	}
+	if spec.Chart != nil {
+		h.text(spec.Chart.Digest)
 	}
 	return b, h.sum()
 }
@@ -130,6 +134,8 @@ func (r *bundleReader) readProperties(spec *BundleSpec, b *model.Bundle) (derive
 		derived = append(derived, m.derived...)
 		b.UnsupportedModes |= m.unsupportedModes
 		switch {
+		case m.provides != "" && m.Type == model.TypeChartCRD:
+			b.ChartCRDs = append(b.ChartCRDs, m.provides)
 		case m.provides != "":
 			b.Provides = append(b.Provides, m.provides)
 		case m.Type == model.TypePackage:

@@ -135,7 +135,7 @@ func TestFacts(t *testing.T) {
 	same(t, "order", describe(b), "REQUIRED: needs the API g/v1/C. | REQUIRED: needs loom. | REQUIRED: supports OpenShift up to 4.18.")
 	same(t, "facts", fmt.Sprint(b.Version, b.Provides, b.Labels, b.Withdrawn), "2.0.0 [g/v1/A g/v1/B] [fast] true")
 	same(t, "HasAPI", []bool{b.HasAPI("g/v1/B"), b.HasAPI("g/*/A"), b.HasAPI("g/v2/A"), b.HasAPI("*/A")}, []bool{true, true, false, false})
-	same(t, "config", b.Config, &model.Config{Defaults: json.RawMessage(`{"b":2}`), Schema: json.RawMessage("true"), RefuseShared: true})
+	same(t, "config", b.Config, &model.Config{Stated: true, Defaults: json.RawMessage(`{"b":2}`), Schema: json.RawMessage("true"), RefuseShared: true})
 }
 
 func TestResources(t *testing.T) {

@@ -9,10 +9,10 @@ import (
 	"github.com/tenon-resolver/tenon/internal/text"
 )
 
-// configProperty is one tenon.config property. What it leaves out is empty.
+// configProperty is one tenon.config or tenon.subcharts property. What it leaves out is empty.
 type configProperty struct {
-	defaults, schema json.RawMessage
-	sharedLayers     string
+	defaults, schema, subcharts json.RawMessage
+	sharedLayers                string
 }
 
 const (
@@ -23,7 +23,7 @@ const (
 func readConfig(value json.RawMessage) (*configProperty, error) {
 	f := jsonvalue.ReadFields(value)
 	f.Only("defaults", "schema", "sharedLayers")
-	p := &configProperty{f.Raw("defaults"), f.Raw("schema"), f.Text("sharedLayers")}
+	p := &configProperty{defaults: f.Raw("defaults"), schema: f.Raw("schema"), sharedLayers: f.Text("sharedLayers")}
 	if p.defaults != nil && p.defaults[0] != '{' {
 		f.Fail("defaults must be an object")
 	}
@@ -41,7 +41,11 @@ func readConfig(value json.RawMessage) (*configProperty, error) {
 
 // applyTo sets the keys of c that p has.
 func (p *configProperty) applyTo(c *model.Config) {
-	if p.defaults != nil {
+	if p.subcharts != nil {
+		c.Subcharts = p.subcharts
+		return
+	}
+	if c.Stated = true; p.defaults != nil {
 		c.Defaults = p.defaults
 	}
 	if p.schema != nil {

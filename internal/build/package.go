@@ -66,7 +66,7 @@ func (pb *packageBuilder) readBundles(r *bundleReader) []readBundle {
 		if order := strings.Compare(a.Name, b.Name); order != 0 {
 			return order
 		}
-		return cmp.Or(bytes.Compare(a.digest[:], b.digest[:]), a.spec.compare(b.spec.Source), cmp.Compare(a.Invalid, b.Invalid))
+		return cmp.Or(archivesFirst(a.spec, b.spec), bytes.Compare(a.digest[:], b.digest[:]), a.spec.compare(b.spec.Source), cmp.Compare(a.Invalid, b.Invalid))
 	})
 	pb.hash.number(len(all))
 	kept := all[:0]
@@ -77,9 +77,10 @@ func (pb *packageBuilder) readBundles(r *bundleReader) []readBundle {
 			continue
 		}
 		first := kept[len(kept)-1]
-		message := fmt.Sprintf("%s is defined twice, %s", b.Name, twice(first.spec.Source, b.spec.Source, first.digest == b.digest))
+		same := first.digest == b.digest || sameChart(first.spec, b.spec)
+		message := fmt.Sprintf("%s is defined twice, %s", b.Name, twice(first.spec.Source, b.spec.Source, same))
 		pb.report(tenonv1.ReasonDuplicateBundle, b.Name, b.spec.Source, "%s", message)
-		if first.digest != b.digest && first.Invalid == "" {
+		if !same && first.Invalid == "" {
 			first.Invalid = message
 		}
 	}

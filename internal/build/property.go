@@ -76,7 +76,7 @@ func (m *meaning) interpret(r *constraint.Reader) (err error) {
 		} else {
 			m.published = &model.Published{Text: r.String(), Includes: r.Contains}
 		}
-	case typeGVK:
+	case typeGVK, model.TypeChartCRD:
 		api, err := constraint.ReadAPI(m.Value)
 		if err == nil {
 			m.provides = api
@@ -93,6 +93,8 @@ func (m *meaning) interpret(r *constraint.Reader) (err error) {
 		m.suspicion = misspeltKey(m.Property, "files", "manifests")
 	case model.TypeConfig:
 		m.config, err = readConfig(m.Value)
+	case model.TypeSubcharts:
+		m.config = &configProperty{subcharts: m.Value}
 	case model.TypeConstraint:
 		m.declared, err = r.ReadListed(m.Value)
 	default:

@@ -80,6 +80,8 @@ type BundleSpec struct {
 	RelatedImages   []model.RelatedImage
 	SomeManifests   model.Manifests
 	MetadataImplied bool
+	// Chart is set for a Helm chart.
+	Chart *ChartSpec
 	// Invalid is why a loader could not understand the bundle, with the file.
 	Invalid string
 }

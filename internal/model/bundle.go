@@ -33,7 +33,12 @@ type Bundle struct {
 	// that olm.manifests.optional names, with AnyVersion.
 	Resources []Resource
 	Manifests Manifests
-	Config    *Config // nil without a tenon.config property
+	Config    *Config // nil without a tenon.config or tenon.subcharts property
+
+	// ContentDigest is a chart's, and changes with any of its files.
+	ContentDigest string
+	// ChartCRDs are the APIs in the crds/ of a chart and of all its subcharts, sorted.
+	ChartCRDs []API
 
 	UnsupportedModes InstallModes // empty if it lists no install modes
 	CRDs             []CRD        // among its manifests, where the catalog holds those
@@ -49,6 +54,9 @@ type Bundle struct {
 	Deprecation string   // the message of its olm.deprecations entry
 	Suspicious  []string // a message for each property that is nearly a constraint
 }
+
+// IsChart reports whether b was read from a Helm chart.
+func (b *Bundle) IsChart() bool { return b.ContentDigest != "" }
 
 // HasAPI reports whether b provides an API that api covers.
 func (b *Bundle) HasAPI(api API) bool {
@@ -102,4 +110,6 @@ const (
 	TypeConstraint = "tenon.constraint"
 	TypeConfig     = "tenon.config"
 	TypePublished  = "tenon.openshiftVersions" // a bundle directory's com.redhat.openshift.versions
+	TypeSubcharts  = "tenon.subcharts"
+	TypeChartCRD   = "tenon.crd"
 )

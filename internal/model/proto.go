@@ -40,7 +40,7 @@ func typedValue(typ string, value json.RawMessage) *structpb.Value {
 	if len(value) == 0 {
 		return structpb.NewNullValue()
 	}
-	out := jsonvalue.ToProto(value, IsReservedType(typ) && typ != TypeConfig)
+	out := jsonvalue.ToProto(value, IsReservedType(typ) && typ != TypeConfig && typ != TypeSubcharts)
 	if typ == TypeConstraint {
 		f := jsonvalue.ReadFields(value)
 		if inner := f.Raw("value"); inner != nil && !IsReservedType(f.Text("type")) {

@@ -1,149 +1,93 @@
-// Package chart reads Helm charts, as folders and as archives. It looks at a
-// chart's own three top files, and never at templates or subcharts.
+// Package chart reads Helm charts with their subcharts, as folders and as archives.
+// Templates count only towards a chart's digest.
 package chart
 
 import (
-	"encoding/json"
-	"path"
+	"cmp"
+	"context"
 	"strings"
+	"sync"
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/tenon-resolver/tenon/catalog/internal/property"
-	"github.com/tenon-resolver/tenon/catalog/internal/tree"
 	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/model"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
-const (
-	chartFile  = "Chart.yaml"
-	valuesFile = "values.yaml"
-	schemaFile = "values.schema.json"
-
-	propertiesAnnotation = "tenon.properties"
-)
-
-var topFiles = []string{chartFile, valuesFile, schemaFile}
-
-// content is a file as it was read. The zero content is that of a missing file.
-type content struct {
-	data []byte
-	err  error
+// Reader reads the charts of one load. Its zero value is ready, and is safe for
+// concurrent use.
+type Reader struct {
+	// From one version of a chart to the next, most CRDs stay the same.
+	crds sync.Map // the sum of a file to the APIs that it serves
 }
 
-// files are a chart's top files.
-type files struct {
-	dir    string
-	byName map[string]content
+// reading is the work on one folder or archive.
+type reading struct {
+	*Reader
+	*allowance
+	ignored []*decode.Error
 }
 
-// Is reports whether dir is a chart.
-func Is(dir *tree.Dir) bool {
-	_, ok := dir.File(chartFile)
-	return ok
+func (r *Reader) start(ctx context.Context) *reading {
+	return &reading{Reader: r, allowance: &allowance{ctx: ctx}}
 }
 
-// AddFolder adds the chart in dir to spec.
-func AddFolder(spec *build.Spec, t *tree.Tree, dir *tree.Dir) error {
-	chart := files{dir: dir.Path, byName: map[string]content{}}
-	for _, name := range topFiles {
-		if f, ok := dir.File(name); ok {
-			data, err := t.Read(f)
-			chart.byName[name] = content{data, err}
-		}
-	}
-	return chart.add(spec, path.Join(dir.Path, chartFile))
+// source is a chart's files, and where they are from.
+type source struct {
+	files
+	file     string // what its bundle names as its file
+	packaged bool
+	fault    error // why some of the files are missing
 }
 
-// parse returns the first document of a file, or nil.
-func (c files) parse(name string) (decode.Value, error) {
-	file := c.byName[name]
-	if file.err != nil {
-		return nil, file.err
-	}
-	docs, err := decode.ParseRequest(path.Join(c.dir, name), file.data)
-	if len(docs) == 0 {
-		return nil, err
-	}
-	return docs[0], nil
-}
-
-// add fails only if the chart has no name; any other fault makes it invalid.
-func (c files) add(spec *build.Spec, file string) error {
-	doc, err := c.parse(chartFile)
+// add adds a chart to spec, unless it is a library. It fails only if the chart has
+// no name; any other fault makes it invalid.
+func (r *reading) add(spec *build.Spec, s source) error {
+	metadata, err := s.parse(chartFile)
 	if err != nil {
 		return err
 	}
-	shape := decode.Shape{File: path.Join(c.dir, chartFile)}
-	name := shape.Need(doc, "name")
-	if name == "" || doc.Get("type").Is("library") {
+	shape := decode.Shape{File: s.name(chartFile)}
+	name := shape.Need(metadata, "name")
+	if name == "" || metadata.Get("type").Is("library") {
 		return shape.Err()
 	}
-	b := build.BundleSpec{Source: build.Source{File: file}, Package: name, Loose: true}
-	written := shape.Need(doc, "version")
-	// Helm takes v1.2 for 1.2.0.
-	if version, err := semver.NewVersion(written); err == nil {
-		b.Version = version.String()
-		written = b.Version
-	} else {
-		shape.Failf(doc.Get("version"), "%q is not a semantic version", written)
+	b := newBundle(s.file, name, readVersion(&shape, metadata))
+	b.Chart = &build.ChartSpec{Digest: s.digest(), Packaged: s.packaged}
+	if err = cmp.Or(shape.Err(), s.fault); err == nil {
+		err = r.addProperties(&b, s.files, metadata)
 	}
-	b.Name = name + ".v" + strings.TrimPrefix(written, "v")
-	if b.Properties, err = c.properties(&shape, doc); err != nil {
+	if err != nil {
 		b.Invalid = err.Error()
 	}
 	spec.Bundles = append(spec.Bundles, b)
+	if string(metadata.Get("deprecated").KubernetesJSON()) == "true" {
+		spec.Deprecations = append(spec.Deprecations, build.DeprecationSpec{Source: b.Source, Package: name, Bundle: b.Name, Message: "its Chart.yaml says so"})
+	}
+	for _, fault := range r.ignored {
+		spec.Findings = append(spec.Findings, model.Finding{Reason: tenonv1.ReasonFileIgnored, File: fault.File, Message: fault.Error()})
+	}
+	r.ignored = nil
 	return nil
 }
 
-func (c files) properties(shape *decode.Shape, doc decode.Value) ([]model.Property, error) {
-	var all []model.Property
-	if versions := shape.Text(doc.Get("kubeVersion")); versions != "" {
-		all = append(all, model.Property{Type: property.KubeVersion, Value: decode.AppendString(nil, versions)})
+// newBundle starts a chart's bundle. Helm takes v1.2 for 1.2.0.
+func newBundle(file, name, written string) build.BundleSpec {
+	b := build.BundleSpec{Source: build.Source{File: file}, Package: name, Loose: true}
+	if version, err := semver.NewVersion(written); err == nil {
+		b.Version = version.String()
 	}
-	annotation := shape.Map(doc.Get("annotations")).Get(propertiesAnnotation)
-	declared, err := property.ReadText(propertiesAnnotation, annotation.Written())
-	if err != nil {
-		shape.Failf(doc.Get("annotations"), "%w", err)
-	}
-	config := map[string]json.RawMessage{}
-	for _, p := range declared {
-		if p.Type != property.Config {
-			all = append(all, p)
-		} else if p.Value[0] != '{' || json.Unmarshal(p.Value, &config) != nil {
-			shape.Failf(annotation, "the value of %s must be a map", property.Config)
-		}
-	}
-	if err := shape.Err(); err != nil {
-		return nil, err
-	}
-	if err := c.addConfig(config); err != nil || len(config) == 0 {
-		return all, err
-	}
-	value, err := json.Marshal(config)
-	return append(all, model.Property{Type: property.Config, Value: value}), err
+	b.Name = name + ".v" + cmp.Or(b.Version, strings.TrimPrefix(written, "v"))
+	return b
 }
 
-// addConfig sets the defaults and the schema that the chart's own files give.
-func (c files) addConfig(config map[string]json.RawMessage) error {
-	if file, ok := c.byName[valuesFile]; ok {
-		if file.err != nil {
-			return file.err
-		}
-		values, err := decode.Values(path.Join(c.dir, valuesFile), file.data)
-		if err != nil {
-			return err
-		}
-		if len(values.GetFields()) > 0 || config["defaults"] == nil {
-			if config["defaults"], err = json.Marshal(values.AsMap()); err != nil {
-				return err
-			}
-		}
+// readVersion returns a chart's version as it is written.
+func readVersion(shape *decode.Shape, metadata decode.Value) string {
+	written := shape.Need(metadata, "version")
+	if _, err := semver.NewVersion(written); err != nil {
+		shape.Failf(metadata.Get("version"), "%q is not a semantic version", written)
 	}
-	schema, err := c.parse(schemaFile)
-	if schema != nil {
-		config["schema"] = schema.JSON()
-	}
-	return err
+	return written
 }

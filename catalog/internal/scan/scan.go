@@ -38,6 +38,7 @@ type result struct {
 type scanner struct {
 	tree    *tree.Tree
 	bundles bundledir.Reader
+	charts  chart.Reader
 }
 
 // Read reads all that a listing has, and reports its progress as what. Of
@@ -70,7 +71,7 @@ func Read(ctx context.Context, what string, t *tree.Tree, listing *tree.Listing)
 func (s *scanner) read(ctx context.Context, u unit, r *result) (err error) {
 	switch u.kind {
 	case chartFolder:
-		return chart.AddFolder(&r.spec, s.tree, u.dir)
+		return s.charts.AddFolder(ctx, &r.spec, s.tree, u.dir)
 	case bundleFolder:
 		r.bundle, err = s.bundles.Read(ctx, s.tree, u.dir, u.settings)
 		return err
@@ -82,6 +83,10 @@ func (s *scanner) read(ctx context.Context, u unit, r *result) (err error) {
 		return nil
 	}
 	r.spec, err = s.readFile(ctx, u)
+	if err != nil && u.kind == documents && s.isTemplate(u.file) {
+		r.spec = build.Spec{Findings: []model.Finding{ignored(u.file.Path, &decode.Error{File: u.file.Path, Err: errTemplate})}}
+		return nil
+	}
 	if err != nil && u.stray && (u.kind == archive || !s.looksLikeCatalog(u.file)) {
 		r.spec = build.Spec{Findings: []model.Finding{ignored(u.file.Path, err)}}
 		return nil
@@ -94,7 +99,7 @@ func (s *scanner) readFile(ctx context.Context, u unit) (spec build.Spec, err er
 	err = s.tree.Stream(u.file, func(r io.Reader) (err error) {
 		content := bufio.NewReaderSize(r, 16<<10)
 		if head, _ := content.Peek(2); u.kind == archive || u.kind == eitherFile && chart.IsArchive(head) {
-			return chart.AddArchive(ctx, &spec, u.file.Path, content)
+			return s.charts.AddArchive(ctx, &spec, u.file.Path, content)
 		}
 		spec, err = decode.Collect(s.tree.Documents(u.file, content), func(spec *build.Spec, top decode.Value) error {
 			for _, doc := range fbc.Documents(top) {

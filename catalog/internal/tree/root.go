@@ -61,7 +61,7 @@ func (r Root) Open() (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Tree{root: r, fsys: fsys, release: release, reads: map[string]reading{}}, nil
+	return &Tree{root: r, fsys: fsys, release: release, reads: map[string]reading{}, lists: map[string]uint64{}}, nil
 }
 
 // diskFS is an os.Root in which opening a named pipe does not wait for a writer.

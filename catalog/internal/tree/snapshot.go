@@ -54,11 +54,12 @@ type Snapshot struct {
 	root  Root
 	names uint64
 	reads map[string]reading
+	lists map[string]uint64
 }
 
 // Snapshot returns a listing of t together with all that was read from t.
 func (t *Tree) Snapshot(listing *Listing) *Snapshot {
-	return &Snapshot{root: t.root, names: listing.names, reads: t.reads}
+	return &Snapshot{root: t.root, names: listing.names, reads: t.reads, lists: t.lists}
 }
 
 // Current reports whether the root still has the same files with the same
@@ -72,6 +73,11 @@ func (s *Snapshot) Current(ctx context.Context) (bool, error) {
 	listing, err := t.Walk(ctx)
 	if err != nil || listing.names != s.names {
 		return false, err
+	}
+	for real, was := range s.lists {
+		if _, now, _ := t.list(File{Path: real, Real: real}); now != was {
+			return false, nil
+		}
 	}
 	for real, was := range s.reads {
 		if err := ctx.Err(); err != nil {

@@ -27,6 +27,7 @@ type Tree struct {
 
 	mu    sync.Mutex
 	reads map[string]reading // by real path
+	lists map[string]uint64  // by real path, a hash of each folder that List read
 }
 
 // Root returns what t was opened from.

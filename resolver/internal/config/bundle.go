@@ -35,6 +35,10 @@ var (
 
 // compileBundle compiles the tenon.config property of b.
 func compileBundle(b *model.Bundle) *compiled {
+	b, err := b.Whole()
+	if err != nil {
+		return &compiled{defaults: noDefaults, problems: []string{err.Error()}}
+	}
 	defaults, err := readDefaults(b.Config.Defaults)
 	if err != nil {
 		return &compiled{defaults: noDefaults, problems: []string{fmt.Sprintf("The defaults of %s cannot be used: %v.", b.Name, err)}}

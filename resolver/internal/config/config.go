@@ -43,7 +43,7 @@ type Result struct {
 func (s *Shared) Merge(ctx context.Context, in Input) (Result, error) {
 	layers, warnings, err := s.reaching(ctx, in)
 	stored := in.Applied.GetHash()
-	if err != nil || len(layers) == 0 && in.Bundle.Config == nil && stored == "" {
+	if err != nil || len(layers) == 0 && (in.Bundle.Config == nil || !in.Bundle.Config.Stated) && stored == "" {
 		return Result{Warnings: warnings}, err
 	}
 	if err := ctx.Err(); err != nil {

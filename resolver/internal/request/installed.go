@@ -102,7 +102,7 @@ func storedBundle(p *tenonv1.InstalledPackage, listed *model.Bundle, home *model
 	spec.File = fmt.Sprintf("cluster.installed[%d]", index)
 	b := build.Bundle(&spec, home)
 	if listed != nil {
-		b.Config = cmp.Or(b.Config, listed.Config)
+		b.Config, b.ContentDigest = cmp.Or(b.Config, listed.Config), listed.ContentDigest
 		if listed.Manifests != nil {
 			b.Resources, b.Manifests = listed.Resources, listed.Manifests
 		}

@@ -79,7 +79,7 @@ func listMoves(p *plan.Plan) []move {
 func newStep(p *plan.Plan, m move) *tenonv1.Step {
 	b := p.Record(m.Subject())
 	step := &tenonv1.Step{
-		Package: b.Package, Bundle: b.Name, Version: b.Version.String(), Image: b.Image,
+		Package: b.Package, Bundle: b.Name, Version: b.Version.String(), Image: b.Image, ContentDigest: b.ContentDigest,
 		Catalog: b.Source.Catalog, Channel: b.Source.Channel, Origin: b.Origin,
 		Hop: uint32(m.hop.Number), ResourceList: tenonv1.ResourceList_RESOURCE_LIST_UNKNOWN,
 	}
