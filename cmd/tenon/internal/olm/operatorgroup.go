@@ -1,7 +1,6 @@
 package olm
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -77,37 +76,10 @@ func (p *plan) firstAgainst(mode string) string {
 			bundles = append(bundles, m.next())
 		}
 		for _, step := range bundles {
-			listed := installModes(p.properties(m, step.Bundle))
-			if len(listed) > 0 && !slices.Contains(listed, v1alpha1.InstallMode{Type: v1alpha1.InstallModeType(mode), Supported: true}) {
+			if !p.metadata(m, step.Bundle).supports(mode) {
 				return step.Bundle + " does not support " + mode
 			}
 		}
 	}
 	return ""
-}
-
-// properties returns the facts of one of a package's bundles.
-func (p *plan) properties(m *member, bundle string) []*tenonv1.Property {
-	bundles := m.listing.GetBundles()
-	if m.Catalog == inlineCatalog {
-		bundles = p.req.Bundles
-	}
-	for _, b := range bundles {
-		if b.Package == m.Package && b.Name == bundle {
-			return b.Properties
-		}
-	}
-	return m.installed.GetProperties()
-}
-
-// installModes returns the modes that a bundle lists, supported or not.
-func installModes(properties []*tenonv1.Property) (modes []v1alpha1.InstallMode) {
-	for _, property := range properties {
-		if listed := property.Value.GetStructValue().GetFields()["installModes"]; property.Type == "olm.csv.metadata" && listed != nil {
-			if data, err := listed.MarshalJSON(); err == nil && json.Unmarshal(data, &modes) == nil {
-				return modes
-			}
-		}
-	}
-	return nil
 }
