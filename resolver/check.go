@@ -15,6 +15,8 @@ import (
 	"github.com/tenon-resolver/tenon/resolver/internal/explain"
 	"github.com/tenon-resolver/tenon/resolver/internal/plan"
 	"github.com/tenon-resolver/tenon/resolver/internal/request"
+	"github.com/tenon-resolver/tenon/resolver/internal/rules"
+	"github.com/tenon-resolver/tenon/resolver/internal/state"
 )
 
 // CheckCatalog asks of every bundle whether it can be installed by name.
@@ -24,24 +26,31 @@ func (r *Resolver) CheckCatalog(ctx context.Context, req *tenonv1.CheckCatalogRe
 	if err := request.CheckKnown(req); err != nil {
 		return nil, r.toStatus(err)
 	}
-	base := &tenonv1.ResolveRequest{Catalogs: req.GetCatalogs(), Cluster: req.GetCluster()}
+	checked, published, err := r.checkedCatalogs(req)
+	if err != nil {
+		return nil, r.toStatus(err)
+	}
+	base := &tenonv1.ResolveRequest{Cluster: req.GetCluster()}
+	for _, catalog := range checked {
+		base.Catalogs = append(base.Catalogs, catalog.Name())
+	}
+	base.Catalogs = append(base.Catalogs, req.GetAlsoSearch()...)
 	parsed, err := request.Parse(ctx, base, r.served)
 	if err != nil {
 		return nil, r.toStatus(err)
 	}
-	out := &tenonv1.CheckCatalogResponse{Catalogs: catalogRefs(parsed.Today.Catalogs)}
+	out := &tenonv1.CheckCatalogResponse{Catalogs: catalogRefs(checked), Findings: r.findings(checked, published)}
+	markNovelty(out.Findings, req.GetBaselineFindings())
 	c := &catalogCheck{Resolver: r, base: base, cleared: make(map[*model.Bundle]*atomic.Bool)}
-	for _, catalog := range parsed.Today.Catalogs {
+	for _, catalog := range checked {
 		for _, p := range catalog.Packages() {
 			for _, b := range p.Bundles {
 				c.bundles, c.cleared[b] = append(c.bundles, b), new(atomic.Bool)
 			}
 		}
-		for _, f := range r.findings(catalog) {
-			out.Findings = append(out.Findings, &tenonv1.Finding{
-				Reason: f.Reason, Package: f.Package, Bundle: f.Bundle, File: f.File, Message: f.Message, Catalog: catalog.Name(),
-			})
-		}
+	}
+	if err := c.survey(ctx, parsed); err != nil {
+		return nil, r.toStatus(err)
 	}
 	results, err := c.run(ctx)
 	if err != nil {
@@ -65,22 +74,60 @@ func (r *Resolver) CheckCatalog(ctx context.Context, req *tenonv1.CheckCatalogRe
 	return out, nil
 }
 
-// findings returns a catalog's faults and those of its edges, sorted.
-func (r *Resolver) findings(catalog *model.Catalog) []model.Finding {
-	all := slices.Clone(catalog.Findings())
-	for _, p := range catalog.Packages() {
-		all = append(all, r.served.Graphs.Of(p).Findings()...)
+// checkedCatalogs returns the catalogs that req checks, and the published one or nil.
+func (r *Resolver) checkedCatalogs(req *tenonv1.CheckCatalogRequest) (checked state.Catalogs, published *model.Catalog, err error) {
+	if req.GetAgainst() != "" {
+		if published, err = r.served.Catalog(req.GetAgainst()); err != nil {
+			return nil, nil, request.Errorf(request.NotFound, "against: %v", err)
+		}
 	}
-	slices.SortFunc(all, model.Finding.Compare)
-	return all
+	for i, name := range req.GetAlsoSearch() {
+		if _, err := r.served.Catalog(name); err != nil {
+			return nil, nil, request.Errorf(request.NotFound, "alsoSearch[%d]: %v", i, err)
+		}
+	}
+	for i, name := range req.GetCatalogs() {
+		c, err := r.served.Catalog(name)
+		if err != nil {
+			return nil, nil, request.Errorf(request.NotFound, "catalogs[%d]: %v", i, err)
+		}
+		checked = append(checked, c)
+	}
+	if checked == nil {
+		checked = slices.DeleteFunc(slices.Clone(r.served.Catalogs), func(c *model.Catalog) bool {
+			return c == published || slices.Contains(req.GetAlsoSearch(), c.Name())
+		})
+	}
+	if len(checked) == 0 && len(r.served.Catalogs) > 0 {
+		return nil, nil, request.Errorf(request.Malformed, "catalogs: none is left to check, beside those in against and alsoSearch")
+	}
+	return model.Distinct(checked), published, nil
 }
+
+// survey clears most bundles with one problem for them all. That needs a cluster on
+// which a bundle's verdict is the same whatever brings it.
+func (c *catalogCheck) survey(ctx context.Context, r *request.Request) error {
+	if !isBlank(r.Today) {
+		return nil
+	}
+	limited, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	// If it fails, as for want of time, each bundle is still planned.
+	installable, _ := rules.Survey(limited, r, c.bundles)
+	for b := range installable {
+		c.cleared[b].Store(true)
+	}
+	return ctx.Err()
+}
+
+func isBlank(s *state.State) bool { return len(s.Installed) == 0 && !s.Cluster.KnowsAPIs() }
 
 // catalogCheck is one run over some catalogs.
 type catalogCheck struct {
 	*Resolver
 	base    *tenonv1.ResolveRequest
 	bundles []*model.Bundle
-	cleared map[*model.Bundle]*atomic.Bool // it was in another bundle's solution
+	cleared map[*model.Bundle]*atomic.Bool // it was in a solution; nil for a bundle that is only searched
 }
 
 // run returns, for each bundle, why it cannot be installed, or nil.
@@ -124,9 +171,11 @@ func (c *catalogCheck) bundle(ctx context.Context, r request.Request, b *model.B
 	if !short.Unmet {
 		// Otherwise a bundle may owe its place to the one that brought it: to a
 		// skipped version, an API for its resources, or a hop that it cannot take alone.
-		if b.Channel != nil && len(r.Today.Installed) == 0 && !r.Today.Cluster.KnowsAPIs() {
+		if b.Channel != nil && isBlank(r.Today) {
 			for _, installed := range p.End().Installed {
-				c.cleared[installed.Bundle].Store(true)
+				if cleared := c.cleared[installed.Bundle]; cleared != nil {
+					cleared.Store(true)
+				}
 			}
 		}
 		return nil, nil

@@ -149,7 +149,7 @@ func lookUpBundle(p *model.Package, name string) (*model.Bundle, error) {
 	for i, b := range p.Bundles {
 		names[i] = b.Name
 	}
-	return nil, lookupNotFound("package "+p.Name+" in catalog "+p.Catalog.Name()+" has no bundle", name, names)
+	return nil, lookupNotFound("package "+text.Printable(p.Name)+" in catalog "+p.Catalog.Name()+" has no bundle", name, names)
 }
 
 // lookupNotFound returns the error for a name that is not among names.

@@ -21,23 +21,24 @@ func (r *Resolver) GetManifests(ctx context.Context, req *tenonv1.GetManifestsRe
 	if err != nil {
 		return err
 	}
+	name := text.Printable(b.Name)
 	if b.Manifests == nil {
 		where := ""
 		if b.Image != "" {
-			where = "; they are in its image, " + b.Image
+			where = "; they are in its image, " + text.Printable(b.Image)
 		}
-		return status.Errorf(codes.FailedPrecondition, "catalog %s does not hold the manifests of %s%s", b.Catalog.Name(), b.Name, where)
+		return status.Errorf(codes.FailedPrecondition, "catalog %s does not hold the manifests of %s%s", b.Catalog.Name(), name, where)
 	}
 	manifests, err := b.Manifests.Read(ctx)
 	switch {
 	case ctx.Err() != nil:
 		return status.FromContextError(ctx.Err()).Err()
 	case errors.Is(err, model.ErrSourceChanged):
-		return status.Errorf(codes.FailedPrecondition, "the manifests of %s in catalog %s: %v; ask for a new plan once it is reloaded", b.Name, b.Catalog.Name(), err)
+		return status.Errorf(codes.FailedPrecondition, "the manifests of %s in catalog %s: %v; ask for a new plan once it is reloaded", name, b.Catalog.Name(), err)
 	case err != nil:
-		return status.Errorf(codes.Unavailable, "reading the manifests of %s in catalog %s: %v", b.Name, b.Catalog.Name(), err)
+		return status.Errorf(codes.Unavailable, "reading the manifests of %s in catalog %s: %v", name, b.Catalog.Name(), err)
 	case len(manifests) != len(b.Resources):
-		return status.Errorf(codes.Internal, "catalog %s lists %d manifests of %s, but its source gave %d", b.Catalog.Name(), len(b.Resources), b.Name, len(manifests))
+		return status.Errorf(codes.Internal, "catalog %s lists %d manifests of %s, but its source gave %d", b.Catalog.Name(), len(b.Resources), name, len(manifests))
 	}
 	for _, resource := range b.Resources {
 		if err := ctx.Err(); err != nil {

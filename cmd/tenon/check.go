@@ -2,12 +2,12 @@ package main
 
 import (
 	"context"
+	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tenon-resolver/tenon/cmd/tenon/internal/render"
-	"github.com/tenon-resolver/tenon/internal/decode"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
@@ -18,9 +18,11 @@ func newCheckCommand() *cobra.Command {
 		Long: `Ask of every bundle whether it can be installed by name, and look for faults such
 as stranded bundles and broken channels. Without arguments, all catalogs are checked.
 
-The exit status is 1 if a bundle that is not in the baseline cannot be installed.`,
+The exit status is 1 if a bundle cannot be installed, an upgrade is lost, or there
+is a finding that --fail-on names. What is in the baseline does not count.`,
 		Example: `  tenon check --catalog main=./catalog -o json > baseline.json
-  tenon check --catalog main=./catalog --baseline baseline.json`,
+  tenon check --catalog main=./catalog --baseline baseline.json --fail-on all
+  tenon check --catalog main=./catalog --against oci://registry.example.com/catalog:latest`,
 	}
 	var (
 		facts  clusterFlags
@@ -28,19 +30,35 @@ The exit status is 1 if a bundle that is not in the baseline cannot be installed
 	)
 	output := outputFlag(cmd, formatText, formatJSON, formatYAML)
 	baseline := cmd.Flags().String("baseline", "", "pass what already failed in this `FILE`, an earlier check's JSON or YAML")
+	against := cmd.Flags().String("against", "", "fail if an upgrade is lost since this published catalog: a `REF` as in --catalog, or a catalog's name")
+	failOn := cmd.Flags().StringSlice("fail-on", nil, "also fail on findings with this `REASON`, or on all (repeatable)")
+	alsoSearch := cmd.Flags().StringSlice("also-search", nil, "search this `CATALOG` for dependencies, and do not check it (repeatable)")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("fail-on", cobra.FixedCompletions(append([]string{allFindings}, findingReasons...), cobra.ShellCompDirectiveNoFileComp)))
 	facts.register(cmd.Flags())
 	target.register(cmd.Flags())
 	cmd.ValidArgsFunction = target.completeCatalogs
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		req, in := &tenonv1.CheckCatalogRequest{Catalogs: args}, &inputs{stdin: cmd.InOrStdin()}
+		req, in := &tenonv1.CheckCatalogRequest{Catalogs: args, AlsoSearch: *alsoSearch}, &inputs{stdin: cmd.InOrStdin()}
+		if err := refuseEmpty(cmd.Flags(), "against"); err != nil {
+			return err
+		}
+		fails, err := failingFindings(*failOn)
+		if err != nil {
+			return err
+		}
+		if req.Against, err = publishedCatalog(cmd, &target, *against); err != nil {
+			return err
+		}
 		if req.Cluster, err = facts.read(cmd, in, "namespace"); err != nil {
 			return err
 		}
 		if *baseline != "" {
-			if req.Baseline, err = readBaseline(in, *baseline); err != nil {
+			earlier, err := readBaseline(in, *baseline)
+			if err != nil {
 				return err
 			}
+			req.Baseline, req.BaselineFindings = earlier.Uninstallable, earlier.Findings
 		}
 		return target.with(cmd, func(ctx context.Context, svc service) error {
 			ctx, done := showProgress(ctx, cmd.ErrOrStderr(), "checking bundles")
@@ -49,29 +67,16 @@ The exit status is 1 if a bundle that is not in the baseline cannot be installed
 			if err != nil {
 				return err
 			}
-			if err := show(cmd.OutOrStdout(), output.value, resp, render.Check); err != nil {
+			err = show(cmd.OutOrStdout(), output.value, resp, func(w io.Writer, style render.Style, resp *tenonv1.CheckCatalogResponse) error {
+				return render.Check(w, style, resp, fails)
+			})
+			if err != nil {
 				return err
 			}
-			return unmetIf(slices.ContainsFunc(resp.Uninstallable, func(b *tenonv1.UninstallableBundle) bool {
+			return unmetIf(slices.ContainsFunc(resp.Findings, fails) || slices.ContainsFunc(resp.Uninstallable, func(b *tenonv1.UninstallableBundle) bool {
 				return b.Novelty == tenonv1.Novelty_NOVELTY_NEW
 			}))
 		})
 	}
 	return cmd
-}
-
-// readBaseline reads an earlier check's result, which a later release may have written.
-func readBaseline(in *inputs, path string) ([]*tenonv1.UninstallableBundle, error) {
-	data, err := in.read(path)
-	if err != nil {
-		return nil, err
-	}
-	earlier := &tenonv1.CheckCatalogResponse{}
-	if err := decode.Message(inputName(path), data, earlier); err != nil {
-		// Every check counts its bundles; without that, this is some other file.
-		if decode.MessageLenient(inputName(path), data, earlier) != nil || earlier.BundleCount == 0 {
-			return nil, err
-		}
-	}
-	return earlier.Uninstallable, nil
 }

@@ -19,6 +19,7 @@ type Catalog struct {
 
 	positions map[string]int     // in packages
 	providers map[API][]*Package // under each API, and under it with AnyVersion
+	labelled  map[string][]*Package
 	matches   matchCache
 
 	findings []Finding
@@ -82,23 +83,33 @@ func (c *Catalog) Findings() []Finding { return c.findings }
 func (c *Catalog) index() {
 	c.positions = make(map[string]int, len(c.packages))
 	c.providers = map[API][]*Package{}
+	c.labelled = map[string][]*Package{}
 	for i, p := range c.packages {
 		c.positions[p.Name], p.Catalog = i, c
 		for _, b := range p.Bundles {
 			b.Catalog = c
+			for _, label := range b.Labels {
+				c.labelled[label] = appendOnce(c.labelled[label], p)
+			}
 			for _, message := range b.Suspicious {
-				c.findings = append(c.findings, Finding{tenonv1.ReasonSuspiciousProperty, p.Name, b.Name, b.File, message})
+				c.findings = append(c.findings, Finding{Reason: tenonv1.ReasonSuspiciousProperty, Package: p.Name, Bundle: b.Name, File: b.File, Message: message})
 			}
 		}
 		c.bundleCount += len(p.Bundles)
 		for _, exact := range p.Provides {
 			for _, api := range [2]API{exact, exact.WithAnyVersion()} {
-				if others := c.providers[api]; len(others) == 0 || others[len(others)-1] != p {
-					c.providers[api] = append(others, p)
-				}
+				c.providers[api] = appendOnce(c.providers[api], p)
 			}
 		}
 	}
+}
+
+// appendOnce appends p, unless it is the last already.
+func appendOnce(packages []*Package, p *Package) []*Package {
+	if len(packages) > 0 && packages[len(packages)-1] == p {
+		return packages
+	}
+	return append(packages, p)
 }
 
 // Finding is a fault in a catalog that does not stop it from loading.
@@ -106,6 +117,7 @@ type Finding struct {
 	Reason  string
 	Package string
 	Bundle  string
+	Channel string // for a fault of its edges
 	File    string
 	Message string
 }

@@ -75,7 +75,7 @@ func (c *Catalog) Matching(ctx context.Context, t *Target) ([]*Bundle, error) {
 // Holding returns, by name, each package with a bundle that matches t, and perhaps
 // some others. It is cheaper than Matching, and fails in the same ways.
 func (c *Catalog) Holding(ctx context.Context, t *Target) ([]*Package, error) {
-	if t.form == formPackage || t.form == formAPI {
+	if t.form == formPackage || t.form == formAPI || t.form == formLabel {
 		return c.possiblePackages(t), nil
 	}
 	m := c.match(ctx, t)
@@ -92,6 +92,8 @@ func (c *Catalog) possiblePackages(t *Target) []*Package {
 		return nil
 	case formAPI:
 		return slices.Clip(c.providers[t.API])
+	case formLabel:
+		return slices.Clip(c.labelled[t.label])
 	case formAll:
 		fewest := c.packages
 		for _, member := range t.members {

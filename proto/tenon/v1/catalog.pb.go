@@ -386,7 +386,12 @@ type GetPackageRequest struct {
 	// The catalog to look in. Default: the first that has the package.
 	Catalog string `protobuf:"bytes,2,opt,name=catalog,proto3" json:"catalog,omitempty"`
 	// The only bundle to return. Default: all.
-	Bundle        string `protobuf:"bytes,3,opt,name=bundle,proto3" json:"bundle,omitempty"`
+	Bundle string `protobuf:"bytes,3,opt,name=bundle,proto3" json:"bundle,omitempty"`
+	// Also work out where upgrades lead: each channel's `upgrades`, and each entry's
+	// `stranded` and `dead_end`.
+	WithUpgrades bool `protobuf:"varint,4,opt,name=with_upgrades,json=withUpgrades,proto3" json:"with_upgrades,omitempty"`
+	// Also return `documents`. It needs `bundle`.
+	WithDocuments bool `protobuf:"varint,5,opt,name=with_documents,json=withDocuments,proto3" json:"with_documents,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -442,6 +447,20 @@ func (x *GetPackageRequest) GetBundle() string {
 	return ""
 }
 
+func (x *GetPackageRequest) GetWithUpgrades() bool {
+	if x != nil {
+		return x.WithUpgrades
+	}
+	return false
+}
+
+func (x *GetPackageRequest) GetWithDocuments() bool {
+	if x != nil {
+		return x.WithDocuments
+	}
+	return false
+}
+
 // A package, with its channels and bundles.
 type GetPackageResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -453,7 +472,11 @@ type GetPackageResponse struct {
 	// one that is installed, to send with later requests.
 	Bundles []*Bundle `protobuf:"bytes,3,rep,name=bundles,proto3" json:"bundles,omitempty"`
 	// The digest of the catalog that it was read from.
-	Digest        string `protobuf:"bytes,4,opt,name=digest,proto3" json:"digest,omitempty"`
+	Digest string `protobuf:"bytes,4,opt,name=digest,proto3" json:"digest,omitempty"`
+	// What a file-based catalog needs to hold the bundle, as JSON texts: its
+	// olm.bundle document, whole, and then the tenon.constraintType and tenon.schema
+	// documents that it may use.
+	Documents     []string `protobuf:"bytes,5,rep,name=documents,proto3" json:"documents,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -516,6 +539,13 @@ func (x *GetPackageResponse) GetDigest() string {
 	return ""
 }
 
+func (x *GetPackageResponse) GetDocuments() []string {
+	if x != nil {
+		return x.Documents
+	}
+	return nil
+}
+
 // A stream of upgrades within a package.
 type Channel struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -524,7 +554,10 @@ type Channel struct {
 	// Most preferred first, so the head leads.
 	Entries []*ChannelEntry `protobuf:"bytes,2,rep,name=entries,proto3" json:"entries,omitempty"`
 	// The author's message, if the channel is deprecated.
-	Deprecation   string `protobuf:"bytes,3,opt,name=deprecation,proto3" json:"deprecation,omitempty"`
+	Deprecation string `protobuf:"bytes,3,opt,name=deprecation,proto3" json:"deprecation,omitempty"`
+	// For each bundle of the package that has a successor in this channel, the one
+	// nearest the head. The bundle itself may be in another channel.
+	Upgrades      []*Upgrade `protobuf:"bytes,4,rep,name=upgrades,proto3" json:"upgrades,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -580,6 +613,68 @@ func (x *Channel) GetDeprecation() string {
 	return ""
 }
 
+func (x *Channel) GetUpgrades() []*Upgrade {
+	if x != nil {
+		return x.Upgrades
+	}
+	return nil
+}
+
+// A hop from one bundle of a package to another.
+type Upgrade struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The name of the bundle that it leaves.
+	From string `protobuf:"bytes,1,opt,name=from,proto3" json:"from,omitempty"`
+	// The name of the bundle that it arrives at.
+	To            string `protobuf:"bytes,2,opt,name=to,proto3" json:"to,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Upgrade) Reset() {
+	*x = Upgrade{}
+	mi := &file_tenon_v1_catalog_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Upgrade) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Upgrade) ProtoMessage() {}
+
+func (x *Upgrade) ProtoReflect() protoreflect.Message {
+	mi := &file_tenon_v1_catalog_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Upgrade.ProtoReflect.Descriptor instead.
+func (*Upgrade) Descriptor() ([]byte, []int) {
+	return file_tenon_v1_catalog_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Upgrade) GetFrom() string {
+	if x != nil {
+		return x.From
+	}
+	return ""
+}
+
+func (x *Upgrade) GetTo() string {
+	if x != nil {
+		return x.To
+	}
+	return ""
+}
+
 // A bundle's place in a channel.
 type ChannelEntry struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -592,14 +687,21 @@ type ChannelEntry struct {
 	// The bundles that it skips.
 	Skips []string `protobuf:"bytes,4,rep,name=skips,proto3" json:"skips,omitempty"`
 	// The versions that can upgrade straight to it.
-	SkipRange     string `protobuf:"bytes,5,opt,name=skip_range,json=skipRange,proto3" json:"skip_range,omitempty"`
+	SkipRange string `protobuf:"bytes,5,opt,name=skip_range,json=skipRange,proto3" json:"skip_range,omitempty"`
+	// The author's message, if the bundle is deprecated.
+	Deprecation string `protobuf:"bytes,6,opt,name=deprecation,proto3" json:"deprecation,omitempty"`
+	// No upgrades lead from it to this channel's head.
+	Stranded bool `protobuf:"varint,7,opt,name=stranded,proto3" json:"stranded,omitempty"`
+	// The default channel's head has a higher version, and no route leads there,
+	// through any channels.
+	DeadEnd       bool `protobuf:"varint,8,opt,name=dead_end,json=deadEnd,proto3" json:"dead_end,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ChannelEntry) Reset() {
 	*x = ChannelEntry{}
-	mi := &file_tenon_v1_catalog_proto_msgTypes[9]
+	mi := &file_tenon_v1_catalog_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -611,7 +713,7 @@ func (x *ChannelEntry) String() string {
 func (*ChannelEntry) ProtoMessage() {}
 
 func (x *ChannelEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_tenon_v1_catalog_proto_msgTypes[9]
+	mi := &file_tenon_v1_catalog_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -624,7 +726,7 @@ func (x *ChannelEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChannelEntry.ProtoReflect.Descriptor instead.
 func (*ChannelEntry) Descriptor() ([]byte, []int) {
-	return file_tenon_v1_catalog_proto_rawDescGZIP(), []int{9}
+	return file_tenon_v1_catalog_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ChannelEntry) GetBundle() string {
@@ -662,6 +764,27 @@ func (x *ChannelEntry) GetSkipRange() string {
 	return ""
 }
 
+func (x *ChannelEntry) GetDeprecation() string {
+	if x != nil {
+		return x.Deprecation
+	}
+	return ""
+}
+
+func (x *ChannelEntry) GetStranded() bool {
+	if x != nil {
+		return x.Stranded
+	}
+	return false
+}
+
+func (x *ChannelEntry) GetDeadEnd() bool {
+	if x != nil {
+		return x.DeadEnd
+	}
+	return false
+}
+
 // Asks for the manifests of one bundle.
 type GetManifestsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -680,7 +803,7 @@ type GetManifestsRequest struct {
 
 func (x *GetManifestsRequest) Reset() {
 	*x = GetManifestsRequest{}
-	mi := &file_tenon_v1_catalog_proto_msgTypes[10]
+	mi := &file_tenon_v1_catalog_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -692,7 +815,7 @@ func (x *GetManifestsRequest) String() string {
 func (*GetManifestsRequest) ProtoMessage() {}
 
 func (x *GetManifestsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_tenon_v1_catalog_proto_msgTypes[10]
+	mi := &file_tenon_v1_catalog_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -705,7 +828,7 @@ func (x *GetManifestsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetManifestsRequest.ProtoReflect.Descriptor instead.
 func (*GetManifestsRequest) Descriptor() ([]byte, []int) {
-	return file_tenon_v1_catalog_proto_rawDescGZIP(), []int{10}
+	return file_tenon_v1_catalog_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *GetManifestsRequest) GetCatalog() string {
@@ -753,7 +876,7 @@ type GetManifestsResponse struct {
 
 func (x *GetManifestsResponse) Reset() {
 	*x = GetManifestsResponse{}
-	mi := &file_tenon_v1_catalog_proto_msgTypes[11]
+	mi := &file_tenon_v1_catalog_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -765,7 +888,7 @@ func (x *GetManifestsResponse) String() string {
 func (*GetManifestsResponse) ProtoMessage() {}
 
 func (x *GetManifestsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_tenon_v1_catalog_proto_msgTypes[11]
+	mi := &file_tenon_v1_catalog_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -778,7 +901,7 @@ func (x *GetManifestsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetManifestsResponse.ProtoReflect.Descriptor instead.
 func (*GetManifestsResponse) Descriptor() ([]byte, []int) {
-	return file_tenon_v1_catalog_proto_rawDescGZIP(), []int{11}
+	return file_tenon_v1_catalog_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *GetManifestsResponse) GetApi() string {
@@ -835,27 +958,37 @@ const file_tenon_v1_catalog_proto_rawDesc = "" +
 	"\vhead_bundle\x18\x05 \x01(\tR\n" +
 	"headBundle\x12!\n" +
 	"\fhead_version\x18\x06 \x01(\tR\vheadVersion\x12 \n" +
-	"\vdeprecation\x18\a \x01(\tR\vdeprecation\"_\n" +
+	"\vdeprecation\x18\a \x01(\tR\vdeprecation\"\xab\x01\n" +
 	"\x11GetPackageRequest\x12\x18\n" +
 	"\apackage\x18\x01 \x01(\tR\apackage\x12\x18\n" +
 	"\acatalog\x18\x02 \x01(\tR\acatalog\x12\x16\n" +
-	"\x06bundle\x18\x03 \x01(\tR\x06bundle\"\xbb\x01\n" +
+	"\x06bundle\x18\x03 \x01(\tR\x06bundle\x12#\n" +
+	"\rwith_upgrades\x18\x04 \x01(\bR\fwithUpgrades\x12%\n" +
+	"\x0ewith_documents\x18\x05 \x01(\bR\rwithDocuments\"\xd9\x01\n" +
 	"\x12GetPackageResponse\x122\n" +
 	"\apackage\x18\x01 \x01(\v2\x18.tenon.v1.PackageSummaryR\apackage\x12-\n" +
 	"\bchannels\x18\x02 \x03(\v2\x11.tenon.v1.ChannelR\bchannels\x12*\n" +
 	"\abundles\x18\x03 \x03(\v2\x10.tenon.v1.BundleR\abundles\x12\x16\n" +
-	"\x06digest\x18\x04 \x01(\tR\x06digest\"q\n" +
+	"\x06digest\x18\x04 \x01(\tR\x06digest\x12\x1c\n" +
+	"\tdocuments\x18\x05 \x03(\tR\tdocuments\"\xa0\x01\n" +
 	"\aChannel\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x120\n" +
 	"\aentries\x18\x02 \x03(\v2\x16.tenon.v1.ChannelEntryR\aentries\x12 \n" +
-	"\vdeprecation\x18\x03 \x01(\tR\vdeprecation\"\x91\x01\n" +
+	"\vdeprecation\x18\x03 \x01(\tR\vdeprecation\x12-\n" +
+	"\bupgrades\x18\x04 \x03(\v2\x11.tenon.v1.UpgradeR\bupgrades\"-\n" +
+	"\aUpgrade\x12\x12\n" +
+	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +
+	"\x02to\x18\x02 \x01(\tR\x02to\"\xea\x01\n" +
 	"\fChannelEntry\x12\x16\n" +
 	"\x06bundle\x18\x01 \x01(\tR\x06bundle\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12\x1a\n" +
 	"\breplaces\x18\x03 \x01(\tR\breplaces\x12\x14\n" +
 	"\x05skips\x18\x04 \x03(\tR\x05skips\x12\x1d\n" +
 	"\n" +
-	"skip_range\x18\x05 \x01(\tR\tskipRange\"y\n" +
+	"skip_range\x18\x05 \x01(\tR\tskipRange\x12 \n" +
+	"\vdeprecation\x18\x06 \x01(\tR\vdeprecation\x12\x1a\n" +
+	"\bstranded\x18\a \x01(\bR\bstranded\x12\x19\n" +
+	"\bdead_end\x18\b \x01(\bR\adeadEnd\"y\n" +
 	"\x13GetManifestsRequest\x12\x18\n" +
 	"\acatalog\x18\x01 \x01(\tR\acatalog\x12\x16\n" +
 	"\x06digest\x18\x02 \x01(\tR\x06digest\x12\x18\n" +
@@ -879,7 +1012,7 @@ func file_tenon_v1_catalog_proto_rawDescGZIP() []byte {
 	return file_tenon_v1_catalog_proto_rawDescData
 }
 
-var file_tenon_v1_catalog_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_tenon_v1_catalog_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_tenon_v1_catalog_proto_goTypes = []any{
 	(*ListCatalogsRequest)(nil),  // 0: tenon.v1.ListCatalogsRequest
 	(*ListCatalogsResponse)(nil), // 1: tenon.v1.ListCatalogsResponse
@@ -890,23 +1023,25 @@ var file_tenon_v1_catalog_proto_goTypes = []any{
 	(*GetPackageRequest)(nil),    // 6: tenon.v1.GetPackageRequest
 	(*GetPackageResponse)(nil),   // 7: tenon.v1.GetPackageResponse
 	(*Channel)(nil),              // 8: tenon.v1.Channel
-	(*ChannelEntry)(nil),         // 9: tenon.v1.ChannelEntry
-	(*GetManifestsRequest)(nil),  // 10: tenon.v1.GetManifestsRequest
-	(*GetManifestsResponse)(nil), // 11: tenon.v1.GetManifestsResponse
-	(*Bundle)(nil),               // 12: tenon.v1.Bundle
+	(*Upgrade)(nil),              // 9: tenon.v1.Upgrade
+	(*ChannelEntry)(nil),         // 10: tenon.v1.ChannelEntry
+	(*GetManifestsRequest)(nil),  // 11: tenon.v1.GetManifestsRequest
+	(*GetManifestsResponse)(nil), // 12: tenon.v1.GetManifestsResponse
+	(*Bundle)(nil),               // 13: tenon.v1.Bundle
 }
 var file_tenon_v1_catalog_proto_depIdxs = []int32{
 	2,  // 0: tenon.v1.ListCatalogsResponse.catalogs:type_name -> tenon.v1.CatalogSummary
 	5,  // 1: tenon.v1.ListPackagesResponse.packages:type_name -> tenon.v1.PackageSummary
 	5,  // 2: tenon.v1.GetPackageResponse.package:type_name -> tenon.v1.PackageSummary
 	8,  // 3: tenon.v1.GetPackageResponse.channels:type_name -> tenon.v1.Channel
-	12, // 4: tenon.v1.GetPackageResponse.bundles:type_name -> tenon.v1.Bundle
-	9,  // 5: tenon.v1.Channel.entries:type_name -> tenon.v1.ChannelEntry
-	6,  // [6:6] is the sub-list for method output_type
-	6,  // [6:6] is the sub-list for method input_type
-	6,  // [6:6] is the sub-list for extension type_name
-	6,  // [6:6] is the sub-list for extension extendee
-	0,  // [0:6] is the sub-list for field type_name
+	13, // 4: tenon.v1.GetPackageResponse.bundles:type_name -> tenon.v1.Bundle
+	10, // 5: tenon.v1.Channel.entries:type_name -> tenon.v1.ChannelEntry
+	9,  // 6: tenon.v1.Channel.upgrades:type_name -> tenon.v1.Upgrade
+	7,  // [7:7] is the sub-list for method output_type
+	7,  // [7:7] is the sub-list for method input_type
+	7,  // [7:7] is the sub-list for extension type_name
+	7,  // [7:7] is the sub-list for extension extendee
+	0,  // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_tenon_v1_catalog_proto_init() }
@@ -921,7 +1056,7 @@ func file_tenon_v1_catalog_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tenon_v1_catalog_proto_rawDesc), len(file_tenon_v1_catalog_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

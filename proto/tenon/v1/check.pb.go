@@ -77,12 +77,20 @@ func (Novelty) EnumDescriptor() ([]byte, []int) {
 // Asks whether every bundle of some catalogs can be installed by name.
 type CheckCatalogRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The catalogs to check and to search, best first. Default: all.
+	// The catalogs to check and to search, best first. Default: all but those
+	// in `against` and `also_search`.
 	Catalogs []string `protobuf:"bytes,1,rep,name=catalogs,proto3" json:"catalogs,omitempty"`
 	// The cluster to install on. Default: an empty one that anything fits.
 	Cluster *Cluster `protobuf:"bytes,2,opt,name=cluster,proto3" json:"cluster,omitempty"`
 	// The `uninstallable` of an earlier check.
-	Baseline      []*UninstallableBundle `protobuf:"bytes,3,rep,name=baseline,proto3" json:"baseline,omitempty"`
+	Baseline []*UninstallableBundle `protobuf:"bytes,3,rep,name=baseline,proto3" json:"baseline,omitempty"`
+	// The `findings` of an earlier check.
+	BaselineFindings []*Finding `protobuf:"bytes,4,rep,name=baseline_findings,json=baselineFindings,proto3" json:"baseline_findings,omitempty"`
+	// The catalog as it was published. An entry that reached its channel's head
+	// there, and no longer does, is an "UpgradeLost" finding.
+	Against string `protobuf:"bytes,5,opt,name=against,proto3" json:"against,omitempty"`
+	// Catalogs that are searched for dependencies, after the others, and not checked.
+	AlsoSearch    []string `protobuf:"bytes,6,rep,name=also_search,json=alsoSearch,proto3" json:"also_search,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -138,7 +146,29 @@ func (x *CheckCatalogRequest) GetBaseline() []*UninstallableBundle {
 	return nil
 }
 
-// What a check found. It passes unless an uninstallable bundle is new.
+func (x *CheckCatalogRequest) GetBaselineFindings() []*Finding {
+	if x != nil {
+		return x.BaselineFindings
+	}
+	return nil
+}
+
+func (x *CheckCatalogRequest) GetAgainst() string {
+	if x != nil {
+		return x.Against
+	}
+	return ""
+}
+
+func (x *CheckCatalogRequest) GetAlsoSearch() []string {
+	if x != nil {
+		return x.AlsoSearch
+	}
+	return nil
+}
+
+// What a check found. It passes unless an uninstallable bundle or an
+// "UpgradeLost" finding is new.
 type CheckCatalogResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The catalogs that were checked.
@@ -316,7 +346,11 @@ type Finding struct {
 	// The details, for people.
 	Message string `protobuf:"bytes,5,opt,name=message,proto3" json:"message,omitempty"`
 	// The catalog that it is in.
-	Catalog       string `protobuf:"bytes,6,opt,name=catalog,proto3" json:"catalog,omitempty"`
+	Catalog string `protobuf:"bytes,6,opt,name=catalog,proto3" json:"catalog,omitempty"`
+	// The channel, for "Stranded", "DeadEnd" and "UpgradeLost".
+	Channel string `protobuf:"bytes,7,opt,name=channel,proto3" json:"channel,omitempty"`
+	// Whether the baseline has it too, perhaps in other words.
+	Novelty       Novelty `protobuf:"varint,8,opt,name=novelty,proto3,enum=tenon.v1.Novelty" json:"novelty,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -393,15 +427,33 @@ func (x *Finding) GetCatalog() string {
 	return ""
 }
 
+func (x *Finding) GetChannel() string {
+	if x != nil {
+		return x.Channel
+	}
+	return ""
+}
+
+func (x *Finding) GetNovelty() Novelty {
+	if x != nil {
+		return x.Novelty
+	}
+	return Novelty_NOVELTY_UNSPECIFIED
+}
+
 var File_tenon_v1_check_proto protoreflect.FileDescriptor
 
 const file_tenon_v1_check_proto_rawDesc = "" +
 	"\n" +
-	"\x14tenon/v1/check.proto\x12\btenon.v1\x1a\x13tenon/v1/plan.proto\x1a\x16tenon/v1/request.proto\"\x99\x01\n" +
+	"\x14tenon/v1/check.proto\x12\btenon.v1\x1a\x13tenon/v1/plan.proto\x1a\x16tenon/v1/request.proto\"\x94\x02\n" +
 	"\x13CheckCatalogRequest\x12\x1a\n" +
 	"\bcatalogs\x18\x01 \x03(\tR\bcatalogs\x12+\n" +
 	"\acluster\x18\x02 \x01(\v2\x11.tenon.v1.ClusterR\acluster\x129\n" +
-	"\bbaseline\x18\x03 \x03(\v2\x1d.tenon.v1.UninstallableBundleR\bbaseline\"\xdf\x01\n" +
+	"\bbaseline\x18\x03 \x03(\v2\x1d.tenon.v1.UninstallableBundleR\bbaseline\x12>\n" +
+	"\x11baseline_findings\x18\x04 \x03(\v2\x11.tenon.v1.FindingR\x10baselineFindings\x12\x18\n" +
+	"\aagainst\x18\x05 \x01(\tR\aagainst\x12\x1f\n" +
+	"\valso_search\x18\x06 \x03(\tR\n" +
+	"alsoSearch\"\xdf\x01\n" +
 	"\x14CheckCatalogResponse\x120\n" +
 	"\bcatalogs\x18\x01 \x03(\v2\x14.tenon.v1.CatalogRefR\bcatalogs\x12!\n" +
 	"\fbundle_count\x18\x02 \x01(\rR\vbundleCount\x12C\n" +
@@ -413,14 +465,16 @@ const file_tenon_v1_check_proto_rawDesc = "" +
 	"\x06reason\x18\x03 \x01(\tR\x06reason\x12\x18\n" +
 	"\amessage\x18\x04 \x01(\tR\amessage\x12\x18\n" +
 	"\acatalog\x18\x05 \x01(\tR\acatalog\x12+\n" +
-	"\anovelty\x18\x06 \x01(\x0e2\x11.tenon.v1.NoveltyR\anovelty\"\x9b\x01\n" +
+	"\anovelty\x18\x06 \x01(\x0e2\x11.tenon.v1.NoveltyR\anovelty\"\xe2\x01\n" +
 	"\aFinding\x12\x16\n" +
 	"\x06reason\x18\x01 \x01(\tR\x06reason\x12\x18\n" +
 	"\apackage\x18\x02 \x01(\tR\apackage\x12\x16\n" +
 	"\x06bundle\x18\x03 \x01(\tR\x06bundle\x12\x12\n" +
 	"\x04file\x18\x04 \x01(\tR\x04file\x12\x18\n" +
 	"\amessage\x18\x05 \x01(\tR\amessage\x12\x18\n" +
-	"\acatalog\x18\x06 \x01(\tR\acatalog*F\n" +
+	"\acatalog\x18\x06 \x01(\tR\acatalog\x12\x18\n" +
+	"\achannel\x18\a \x01(\tR\achannel\x12+\n" +
+	"\anovelty\x18\b \x01(\x0e2\x11.tenon.v1.NoveltyR\anovelty*F\n" +
 	"\aNovelty\x12\x17\n" +
 	"\x13NOVELTY_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vNOVELTY_NEW\x10\x01\x12\x11\n" +
@@ -452,15 +506,17 @@ var file_tenon_v1_check_proto_goTypes = []any{
 var file_tenon_v1_check_proto_depIdxs = []int32{
 	5, // 0: tenon.v1.CheckCatalogRequest.cluster:type_name -> tenon.v1.Cluster
 	3, // 1: tenon.v1.CheckCatalogRequest.baseline:type_name -> tenon.v1.UninstallableBundle
-	6, // 2: tenon.v1.CheckCatalogResponse.catalogs:type_name -> tenon.v1.CatalogRef
-	3, // 3: tenon.v1.CheckCatalogResponse.uninstallable:type_name -> tenon.v1.UninstallableBundle
-	4, // 4: tenon.v1.CheckCatalogResponse.findings:type_name -> tenon.v1.Finding
-	0, // 5: tenon.v1.UninstallableBundle.novelty:type_name -> tenon.v1.Novelty
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	4, // 2: tenon.v1.CheckCatalogRequest.baseline_findings:type_name -> tenon.v1.Finding
+	6, // 3: tenon.v1.CheckCatalogResponse.catalogs:type_name -> tenon.v1.CatalogRef
+	3, // 4: tenon.v1.CheckCatalogResponse.uninstallable:type_name -> tenon.v1.UninstallableBundle
+	4, // 5: tenon.v1.CheckCatalogResponse.findings:type_name -> tenon.v1.Finding
+	0, // 6: tenon.v1.UninstallableBundle.novelty:type_name -> tenon.v1.Novelty
+	0, // 7: tenon.v1.Finding.novelty:type_name -> tenon.v1.Novelty
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_tenon_v1_check_proto_init() }

@@ -14,7 +14,7 @@ const mostAlike = 5 // bundles named after the first that fail for its cause
 
 // Check writes the result of a catalog check for people. What fails the check
 // comes last, where a build log ends.
-func Check(w io.Writer, style Style, resp *tenonv1.CheckCatalogResponse) error {
+func Check(w io.Writer, style Style, resp *tenonv1.CheckCatalogResponse, fails func(*tenonv1.Finding) bool) error {
 	p := &page{style: style}
 	subject := func(catalog, pkg, bundle string) string {
 		if len(resp.Catalogs) == 1 {
@@ -23,9 +23,13 @@ func Check(w io.Writer, style Style, resp *tenonv1.CheckCatalogResponse) error {
 		return joined("/", catalog, cmp.Or(bundle, pkg))
 	}
 
-	var findings, known, fresh []fault
+	var findings, fatal, known, fresh []fault
 	for _, f := range resp.Findings {
-		findings = append(findings, fault{f.Package, subject(f.Catalog, f.Package, f.Bundle), f.Reason, f.Message, f.File})
+		section := &findings
+		if fails(f) {
+			section = &fatal
+		}
+		*section = append(*section, fault{f.Package, subject(f.Catalog, f.Package, f.Bundle), f.Reason, f.Message, f.File})
 	}
 	for _, u := range resp.Uninstallable {
 		f := fault{pkg: u.Package, subject: subject(u.Catalog, u.Package, u.Bundle), reason: u.Reason, message: u.Message}
@@ -38,10 +42,11 @@ func Check(w io.Writer, style Style, resp *tenonv1.CheckCatalogResponse) error {
 	}
 	p.faults("Findings", yellow, findings)
 	p.faults("Cannot be installed, as in the baseline", faint, known)
+	p.faults("Findings that fail the check", red, fatal)
 	p.faults("Cannot be installed", red, fresh)
 
 	verdict, result := cell{"Passed", green}, "all can be installed"
-	if len(fresh) > 0 {
+	if len(fresh)+len(fatal) > 0 {
 		verdict = cell{"Failed", red}
 	}
 	if len(resp.Uninstallable) > 0 {
@@ -50,7 +55,11 @@ func Check(w io.Writer, style Style, resp *tenonv1.CheckCatalogResponse) error {
 	if len(known) > 0 {
 		result += fmt.Sprintf(" (%d new)", len(fresh))
 	}
-	p.heading(verdict, cell{text: fmt.Sprintf(": of %s, %s. %s.", text.Count(int(resp.BundleCount), "bundle"), result, text.Count(len(findings), "finding"))})
+	found := text.Count(len(resp.Findings), "finding")
+	if len(fatal) > 0 {
+		found += fmt.Sprintf(" (%d failing)", len(fatal))
+	}
+	p.heading(verdict, cell{text: fmt.Sprintf(": of %s, %s. %s.", text.Count(int(resp.BundleCount), "bundle"), result, found)})
 	return p.writeTo(w)
 }
 

@@ -37,7 +37,9 @@ Cannot be installed
 Failed: of 20 bundles, 9 cannot be installed. 1 finding.
 `
 	var got strings.Builder
-	if must(t, Check(&got, Style{}, resp)); got.String() != want {
+	if must(t, Check(&got, Style{}, resp, isLost)); got.String() != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got.String(), want)
 	}
 }
+
+func isLost(f *tenonv1.Finding) bool { return f.Reason == tenonv1.ReasonUpgradeLost }

@@ -1,0 +1,81 @@
+package rules
+
+import (
+	"context"
+
+	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/resolver/internal/request"
+	"github.com/tenon-resolver/tenon/resolver/internal/solve"
+)
+
+// Survey returns bundles that can each be installed by name, on a cluster that has
+// nothing installed and does not list its APIs. It states all the catalogs as one
+// problem, and may miss any bundle: it only spares the caller a plan for each.
+func Survey(ctx context.Context, r *request.Request, bundles []*model.Bundle) (map[*model.Bundle]bool, error) {
+	b := builder{
+		Problem: &Problem{Request: r, State: r.Today, slots: make(map[string]*Slot, len(bundles))},
+		barred:  nothingBarred{}, added: make(map[*model.Bundle]solve.Var, len(bundles)),
+	}
+	b.Candidates, b.Facts = make([]Candidate, 1, 1+len(bundles)), make([]Fact, 1)
+	var wanted []solve.Var
+	for i := range bundles {
+		wanted = b.appendAdditions(wanted, bundles[i:i+1])
+	}
+	// Every slot is open, so a dependency need not look through them.
+	slots := b.Slots
+	b.Slots = nil
+	for v := solve.Var(1); int(v) < len(b.Candidates); v++ {
+		if err := b.expand(ctx, v); err != nil {
+			return nil, err
+		}
+	}
+	b.Slots = append(slots, b.Slots...)
+	for _, s := range b.Slots {
+		if len(s.Vars) > 1 {
+			b.Clauses.AtMost(solve.Always, 1, b.Clauses.NewList(s.Vars...))
+		}
+	}
+	b.forbidExcluded()
+	b.separateProviders()
+	if err := b.separateListedConflicts(ctx); err != nil {
+		return nil, err
+	}
+
+	selectable, err := b.Clauses.Survey(ctx, wanted)
+	installable := make(map[*model.Bundle]bool, len(selectable))
+	for _, v := range selectable {
+		installable[b.Candidates[v].Bundle] = true
+	}
+	return installable, err
+}
+
+// separateListedConflicts is separateConflicts where every candidate is in a
+// catalog, whose index finds them.
+func (b *builder) separateListedConflicts(ctx context.Context) error {
+	for id := range b.Facts {
+		f := &b.Facts[id]
+		if f.Kind != Conflicts {
+			continue
+		}
+		for _, catalog := range b.State.Catalogs {
+			bundles, err := catalog.Matching(ctx, f.Target)
+			if err != nil {
+				return err
+			}
+			for _, other := range bundles {
+				if v, ok := b.added[other]; ok && other.Package != f.Slot.Package {
+					f.Others = append(f.Others, v)
+				}
+			}
+		}
+		if len(f.Others) > 0 {
+			b.Clauses.Exclusive(solve.Fact(id), b.Clauses.NewList(f.Vars...), b.Clauses.NewList(f.Others...))
+		}
+	}
+	return nil
+}
+
+type nothingBarred struct{}
+
+func (nothingBarred) Change(string) bool                  { return false }
+func (nothingBarred) Addition(string, *model.Target) bool { return false }
