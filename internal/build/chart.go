@@ -64,7 +64,7 @@ func finishChart(b *model.Bundle, spec *BundleSpec) error {
 			for _, api := range b.ChartCRDs {
 				chart.CRDs = append(chart.CRDs, string(api))
 			}
-			b.Config.Switches = helm.NewUmbrella(helm.Unlimited, chart.Outline())
+			b.Config.Switches = helm.NewUmbrella(chart.Outline())
 		}
 		for _, api := range below {
 			b.ChartCRDs = append(b.ChartCRDs, model.API(api))

@@ -1,6 +1,9 @@
 package helm
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Outline returns a small copy of c that enables the same subcharts whatever it is
 // given. It has no schemas, and only those defaults that a condition or tag may read.
@@ -12,7 +15,7 @@ func (c *Chart) Outline() *Chart {
 type keySet map[string]bool
 
 func (c *Chart) switchKeys() keySet {
-	keys := keySet{globalKey: true, tagsKey: true}
+	keys := keySet{GlobalKey: true, tagsKey: true}
 	keys.addChart(c)
 	return keys
 }
@@ -66,4 +69,8 @@ func (keys keySet) keep(values Values) Values {
 		}
 	}
 	return kept
+}
+
+func (keys keySet) hasAll(path []string) bool {
+	return !slices.ContainsFunc(path, func(key string) bool { return !keys[key] })
 }

@@ -17,7 +17,6 @@ type Part struct {
 
 	// defaults start as the outline's. importValues makes them whole.
 	defaults Values
-	imported Values
 }
 
 func newPart(outline *Chart) *Part {
@@ -42,18 +41,16 @@ func (p *Part) walk(path []string, yield func([]string, *Part) bool) bool {
 	})
 }
 
-func (p *Part) hasPart(name string) bool {
-	return slices.ContainsFunc(p.parts, func(sub *Part) bool { return sub.name == name })
+// part returns the part whose section has a name, or nil.
+func (p *Part) part(name string) *Part {
+	if i := slices.IndexFunc(p.parts, func(sub *Part) bool { return sub.name == name }); i >= 0 {
+		return p.parts[i]
+	}
+	return nil
 }
 
-func (p *Part) missing() []string {
-	var names []string
-	for _, d := range p.dependencies {
-		if !p.hasPart(d.Name) {
-			names = append(names, d.Name)
-		}
-	}
-	return names
+func (p *Part) sameParts(other *Part) bool {
+	return p.name == other.name && slices.EqualFunc(p.parts, other.parts, (*Part).sameParts)
 }
 
 // applyAliases gives p one part for each dependency, after those that none declares.

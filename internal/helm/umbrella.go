@@ -1,24 +1,36 @@
 package helm
 
-import "slices"
+import (
+	"errors"
+	"reflect"
+	"slices"
+)
 
 // Umbrella is a chart with its subcharts, ready for use. It is safe for concurrent use.
 type Umbrella struct {
 	keys    keySet
 	outline *Chart
-	all     *Part // with every subchart enabled
+	missing [][]string
 }
 
 // NewUmbrella prepares a chart that Read has accepted.
-func NewUmbrella(meter Meter, c *Chart) *Umbrella {
+func NewUmbrella(c *Chart) *Umbrella {
 	u := &Umbrella{keys: c.switchKeys()}
 	u.outline = c.outline(u.keys)
-	u.all = newPart(u.outline)
-	u.all.applyAllAliases()
-	// A fault shows again in Values, if the subchart that has it is enabled.
-	(&run{meter: meter}).importValues(u.all, nil)
+	all := newPart(u.outline)
+	all.applyAllAliases()
+	for path, p := range all.All() {
+		for _, d := range p.dependencies {
+			if p.part(d.Name) == nil {
+				u.missing = append(u.missing, append(slices.Clip(path), d.Name))
+			}
+		}
+	}
 	return u
 }
+
+// Missing returns the path to the section of each declared subchart that is not there.
+func (u *Umbrella) Missing() [][]string { return u.missing }
 
 // Enable returns the chart with the subcharts that these overrides enable. It
 // fails with a *NotMapError. Once the meter has run out, its result is of no use.
@@ -28,38 +40,57 @@ func (u *Umbrella) Enable(meter Meter, overrides Values) (*Part, error) {
 	return top, r.err
 }
 
-// Missing returns the path to the section of each declared subchart that is not there.
-func (u *Umbrella) Missing() [][]string {
-	var paths [][]string
-	for path, p := range u.all.All() {
-		for _, name := range p.missing() {
-			paths = append(paths, append(slices.Clip(path), name))
-		}
-	}
-	return paths
+// Release is what Helm makes of a chart and its overrides.
+type Release struct {
+	*Part
+	// Values has a section for each part. It may share lists with the overrides and the charts.
+	Values Values
 }
 
-// NeedsNull reports whether a null at path deletes a default of some subchart,
-// enabled or not, or lies in the section of one that is missing.
-func (u *Umbrella) NeedsNull(meter Meter, path []string) bool { return u.all.needsNull(meter, path) }
-
-func (p *Part) needsNull(meter Meter, path []string) bool {
-	if !meter.Spend(len(path)+len(p.parts)+len(p.dependencies)) || valueAt(p.imported, path) != nil {
-		return true
+// Release is Enable, and then computes the values.
+func (u *Umbrella) Release(meter Meter, overrides Values) (Release, error) {
+	top, err := u.Enable(meter, overrides)
+	r := &run{meter: meter, err: err}
+	r.importValues(top, nil)
+	values := r.values(top, overrides)
+	for _, path := range u.missing { // it would have used up the nulls
+		dropNulls(Section(values, path))
 	}
-	if len(path) == 1 {
-		return false
-	}
-	for _, sub := range p.parts {
-		within := path
-		if path[0] == sub.name {
-			within = path[1:]
-		} else if path[0] != globalKey {
-			continue
-		}
-		if valueAt(sub.Chart().Defaults, within) != nil || sub.needsNull(meter, within) {
-			return true
-		}
-	}
-	return slices.Contains(p.missing(), path[0])
+	return Release{top, values}, r.err
 }
+
+// NeededNulls returns those of some paths where a null, added to overrides, deletes
+// what a subchart brings, turns one on or off, or is in the section of a missing one.
+func (u *Umbrella) NeededNulls(meter Meter, overrides Values, paths [][]string) [][]string {
+	r := &run{meter: meter}
+	withNulls := r.clone(overrides, 0)
+	for _, path := range paths {
+		if in := Section(withNulls, path[:len(path)-1]); in != nil {
+			in[path[len(path)-1]] = nil
+		}
+	}
+	after, err := u.Release(meter, withNulls)
+	if notMap, ok := errors.AsType[*NotMapError](err); ok {
+		if i := slices.IndexFunc(paths, func(path []string) bool { return slices.Equal(path, notMap.Path) }); i >= 0 {
+			return u.NeededNulls(meter, overrides, slices.Delete(slices.Clone(paths), i, i+1))
+		}
+	}
+	before := r.values(after.Part, overrides)
+	unswitched, _ := u.Enable(meter, overrides)
+	switched := !unswitched.sameParts(after.Part)
+	return slices.DeleteFunc(slices.Clone(paths), func(path []string) bool {
+		if !r.spend(len(u.missing)) || switched && u.keys.hasAll(path) {
+			return false
+		}
+		isAbove := func(section []string) bool {
+			return len(path) > len(section) && slices.Equal(path[:len(section)], section)
+		}
+		return !slices.ContainsFunc(u.missing, isAbove) && !slices.ContainsFunc(after.reached(path), func(to []string) bool {
+			return r.spend(len(to)) && loses(valueAt(before, to), valueAt(after.Values, to))
+		})
+	})
+}
+
+// loses reports whether a null has changed a value. A section comes back after one,
+// with the subchart's own defaults alone.
+func loses(before, after any) bool { return before != nil && !reflect.DeepEqual(before, after) }

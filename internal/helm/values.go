@@ -9,10 +9,10 @@ import (
 	"github.com/tenon-resolver/tenon/internal/limits"
 )
 
-const (
-	globalKey = "global"
-	tagsKey   = "tags"
-)
+// GlobalKey holds the values that a chart passes on to its subcharts.
+const GlobalKey = "global"
+
+const tagsKey = "tags"
 
 // Meter bounds work.
 type Meter interface {
@@ -58,20 +58,11 @@ func (r *run) enter(values Values, depth int) bool {
 	return r.spend(len(values))
 }
 
-// Values returns the values that Helm computes from overrides, with a section for
-// each part below p. P is from Enable. The result may share lists with the
-// overrides and the charts. Once the meter has run out, it is of no use.
-func (p *Part) Values(meter Meter, overrides Values) (Values, error) {
-	r := &run{meter: meter}
-	r.importValues(p, nil)
+// values lays the defaults of p and of its parts under a copy of overrides.
+func (r *run) values(p *Part, overrides Values) Values {
 	values := r.clone(overrides, 0)
 	r.coalesce(p, values, nil, false)
-	for path, part := range p.All() {
-		for _, name := range part.missing() { // it would have used up the nulls
-			dropNulls(Section(Section(values, path), []string{name}))
-		}
-	}
-	return values, r.err
+	return values
 }
 
 // importValues gives each part its whole defaults, from the bottom up. Those of a
@@ -85,17 +76,17 @@ func (r *run) importValues(p *Part, path []string) {
 	}
 	all := Values{}
 	r.coalesce(p, all, path, true)
-	p.imported = Values{}
+	imported := Values{}
 	for _, d := range p.dependencies {
 		for _, i := range d.Imports {
 			if table := Section(all, strings.Split(d.Name+"."+i.Child, ".")); table != nil && r.spend(len(i.Parent)) {
-				r.underlay(p.imported, nest(i.Parent, table), true, 0)
+				r.underlay(imported, nest(i.Parent, table), true, 0)
 			}
 		}
 	}
-	if p.defaults = all; len(p.imported) > 0 {
+	if p.defaults = all; len(imported) > 0 {
 		p.defaults = r.clone(all, 0)
-		r.underlay(p.defaults, r.clone(p.imported, 0), true, 0)
+		r.underlay(p.defaults, r.clone(imported, 0), true, 0)
 	}
 }
 
@@ -107,7 +98,7 @@ func (r *run) coalesce(p *Part, values Values, path []string, keepNulls bool) {
 		givenMap, _ := given.(Values)
 		fallbackMap, _ := fallback.(Values)
 		// The nulls in a section that was given are left for its subchart.
-		keep := keepNulls || givenMap != nil && p.hasPart(key)
+		keep := keepNulls || givenMap != nil && p.part(key) != nil
 		if !keep {
 			dropNulls(fallbackMap)
 		}
@@ -137,12 +128,12 @@ func (r *run) coalesce(p *Part, values Values, path []string, keepNulls bool) {
 // passGlobals lays a parent's globals over those of a section. A map never
 // replaces another kind of value, nor the reverse.
 func (r *run) passGlobals(section, parent Values) {
-	given, isGiven := parent[globalKey]
+	given, isGiven := parent[GlobalKey]
 	from, isMap := given.(Values)
 	if isGiven && !isMap {
 		return
 	}
-	to := ensureMap(section, globalKey)
+	to := ensureMap(section, GlobalKey)
 	if to == nil || !r.spend(len(from)) {
 		return
 	}

@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/tenon-resolver/tenon/internal/helm"
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/text"
 	"github.com/tenon-resolver/tenon/resolver/internal/schema"
@@ -20,39 +22,78 @@ import (
 // defaultsName stands for a bundle's defaults among origins.
 const defaultsName = "defaults"
 
-// compiled is a bundle's tenon.config property, ready for use. It is immutable.
+// compiled is a bundle's defaults, schema and subcharts, ready for use. It is immutable.
 type compiled struct {
-	defaults   *node
-	schema     *schema.Schema // nil if there is none, or it does not compile
-	problems   []string
-	unresolved []string // the messages of SchemaUnresolved warnings
+	defaults  *node
+	schema    *compiledSchema
+	umbrella  *helm.Umbrella // nil if it has no subcharts, and declares none
+	subcharts map[*helm.Chart]func() *compiledSchema
+	missing   []string // the messages of SubchartMissing warnings
+	size      int      // of the JSON that it was made from
+}
+
+// compiledSchema is the schema of a bundle or of a subchart.
+type compiledSchema struct {
+	*schema.Schema          // nil if there is none, or it does not compile
+	problem        string   // why it, or the defaults, cannot be used
+	unresolved     []string // the messages of SchemaUnresolved warnings
 }
 
 var (
 	noDefaults = newMap(map[string]*node{}, &layer{})
-	noConfig   = &compiled{defaults: noDefaults}
+	noConfig   = &compiled{defaults: noDefaults, schema: &compiledSchema{}}
 )
 
-// compileBundle compiles the tenon.config property of b.
-func compileBundle(b *model.Bundle) *compiled {
+// compileBundle fails only if what b left on disk cannot be read.
+func compileBundle(b *model.Bundle) (*compiled, error) {
 	b, err := b.Whole()
 	if err != nil {
-		return &compiled{defaults: noDefaults, problems: []string{err.Error()}}
+		return nil, err
 	}
-	defaults, err := readDefaults(b.Config.Defaults)
+	c := &compiled{size: len(b.Config.Defaults) + len(b.Config.Schema) + len(b.Config.Subcharts)}
+	if c.defaults, err = readDefaults(b.Config.Defaults); err != nil {
+		c.defaults, c.schema = noDefaults, &compiledSchema{problem: fmt.Sprintf("The defaults of %s cannot be used: %v.", b.Name, err)}
+		return c, nil
+	}
+	c.schema = compileSchema(b.Config.Schema, b.Name, b.Catalog)
+	if b.Config.Subcharts == nil {
+		return c, nil
+	}
+	chart, err := helm.Read(b.Config.Defaults, b.Config.Subcharts)
+	if err != nil { // b is invalid, and is here only because it is installed
+		c.schema = &compiledSchema{problem: fmt.Sprintf("The subcharts of %s cannot be used: %v.", b.Name, err)}
+		return c, nil
+	}
+	c.umbrella, c.subcharts = helm.NewUmbrella(chart), map[*helm.Chart]func() *compiledSchema{}
+	c.addSubcharts(chart, b.Name, b.Catalog)
+	for _, path := range c.umbrella.Missing() {
+		c.missing = append(c.missing, fmt.Sprintf("%s declares the subchart %s, which is not in its charts folder. Helm needs it, and tenon cannot check %s against its schema.",
+			b.Name, text.Quote(path[len(path)-1]), text.Pointer(pointer(path))))
+	}
+	return c, nil
+}
+
+// addSubcharts has the schema of each chart below parent compiled on first use.
+func (c *compiled) addSubcharts(parent *helm.Chart, bundle string, catalog *model.Catalog) {
+	for _, sub := range parent.Subcharts {
+		c.subcharts[sub] = sync.OnceValue(func() *compiledSchema {
+			return compileSchema(json.RawMessage(sub.Schema), fmt.Sprintf("the subchart %s of %s", text.Quote(sub.Name), bundle), catalog)
+		})
+		c.addSubcharts(sub, bundle, catalog)
+	}
+}
+
+func compileSchema(raw json.RawMessage, owner string, catalog *model.Catalog) *compiledSchema {
+	if isAbsent(raw) {
+		return &compiledSchema{}
+	}
+	s, err := schema.Compile(raw, catalog.Schema)
 	if err != nil {
-		return &compiled{defaults: noDefaults, problems: []string{fmt.Sprintf("The defaults of %s cannot be used: %v.", b.Name, err)}}
+		return &compiledSchema{problem: fmt.Sprintf("The schema of %s cannot be used: %v.", owner, err)}
 	}
-	c := &compiled{defaults: defaults}
-	if isAbsent(b.Config.Schema) {
-		return c
-	}
-	if c.schema, err = schema.Compile(b.Config.Schema, b.Catalog.Schema); err != nil {
-		c.problems = []string{fmt.Sprintf("The schema of %s cannot be used: %v.", b.Name, err)}
-		return c
-	}
-	for _, missing := range c.schema.Unresolved() {
-		c.unresolved = append(c.unresolved, fmt.Sprintf("The schema of %s %s.", b.Name, missing))
+	c := &compiledSchema{Schema: s}
+	for _, missing := range s.Unresolved() {
+		c.unresolved = append(c.unresolved, fmt.Sprintf("The schema of %s %s.", owner, missing))
 	}
 	return c
 }

@@ -38,28 +38,52 @@ type Result struct {
 	Reconfigure bool
 }
 
-// Merge configures one package. Its error is the context's, or wraps
-// model.ErrTooCostly.
+// Merge configures one package. Its error is the context's, wraps
+// model.ErrTooCostly, or says why a published chart cannot be read again.
 func (s *Shared) Merge(ctx context.Context, in Input) (Result, error) {
 	layers, warnings, err := s.reaching(ctx, in)
 	stored := in.Applied.GetHash()
-	if err != nil || len(layers) == 0 && (in.Bundle.Config == nil || !in.Bundle.Config.Stated) && stored == "" {
+	unconfigured := len(layers) == 0 && stored == ""
+	if err != nil || unconfigured && in.Bundle.Config == nil {
 		return Result{Warnings: warnings}, err
 	}
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
 	}
 
-	bundle := s.compiled(in.Bundle)
+	bundle, err := s.compiled(in.Bundle)
+	if err != nil {
+		return Result{}, fmt.Errorf("the configuration of %s: %w", in.Bundle.Name, err)
+	}
 	documents := group(bundle.defaults, layers)
 	values := documents[0]
 	b := schema.NewBudget(ctx)
-	problems := slices.Concat(bundle.problems, values.mergeAndCheck(b, bundle.schema))
+	problems, judged := values.mergeAndCheck(b, bundle)
 	for _, d := range documents[1:] {
 		d.mergeLayers(b)
 	}
 	if b.Err() != nil {
 		return Result{}, fmt.Errorf("the configuration of %s: %w", in.Bundle.Name, b.Err())
+	}
+
+	warn := func(reason string, messages []string) {
+		for _, message := range messages {
+			warnings = append(warnings, &tenonv1.Warning{Reason: reason, Package: in.Bundle.Package, Message: message})
+		}
+	}
+	warn(tenonv1.ReasonSubchartMissing, bundle.missing)
+	seen := map[*compiledSchema]bool{} // aliases share one
+	for _, s := range judged {
+		if !seen[s.compiledSchema] {
+			warn(tenonv1.ReasonSchemaUnresolved, s.unresolved)
+			if s.problem != "" {
+				problems = slices.Insert(problems, 0, s.problem)
+			}
+		}
+		seen[s.compiledSchema] = true
+	}
+	if unconfigured && !in.Bundle.Config.Stated {
+		return Result{Problems: problems, Warnings: warnings}, nil
 	}
 
 	config := &tenonv1.Config{Hash: hashDocuments(documents), Layers: track(layers, in.Applied)}
@@ -74,9 +98,6 @@ func (s *Shared) Merge(ctx context.Context, in Input) (Result, error) {
 		for _, path := range slices.Sorted(slices.Values(values.pruned[l])) {
 			config.Pruned = append(config.Pruned, &tenonv1.PrunedKey{Layer: l.name, Path: path})
 		}
-	}
-	for _, message := range bundle.unresolved {
-		warnings = append(warnings, &tenonv1.Warning{Reason: tenonv1.ReasonSchemaUnresolved, Package: in.Bundle.Package, Message: message})
 	}
 	return Result{
 		Config:      config,

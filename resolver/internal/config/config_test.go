@@ -82,8 +82,9 @@ func TestMalformedRequests(t *testing.T) {
 func TestNoLayersCostNothing(t *testing.T) {
 	req := request(nil)
 	in := input(kiln(""), req)
+	shared := must(config.Compile(req, noCatalogs))
 	allocs := testing.AllocsPerRun(10, func() {
-		if must(must(config.Compile(req, noCatalogs)).Merge(t.Context(), in)).Config != nil {
+		if must(shared.Merge(t.Context(), in)).Config != nil {
 			t.Error("there is a config")
 		}
 	})

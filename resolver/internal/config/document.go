@@ -36,8 +36,8 @@ func (d *document) proto() *tenonv1.ConfigDocument {
 	addOrigins(origins, make([]byte, 0, 256), d.merged)
 	return &tenonv1.ConfigDocument{
 		Kind:      d.kind,
-		Values:    d.merged.proto().GetStructValue(),
-		Overrides: overrides(d.merged, d.defaults),
+		Values:    toProto(d.merged.plain),
+		Overrides: toProto(overrides(d.merged, d.defaults)),
 		Origins:   origins,
 	}
 }
@@ -59,21 +59,27 @@ func addOrigins(origins map[string]string, path []byte, n *node) {
 }
 
 // overrides returns what Helm must lay over the map defaults to get the map merged.
-func overrides(merged, defaults *node) *structpb.Struct {
-	fields := map[string]*structpb.Value{}
+func overrides(merged, defaults *node) map[string]any {
+	fields := map[string]any{}
 	for name, field := range merged.fields {
 		switch below := defaults.fields[name]; {
 		case field.from.role == roleDefaults:
 		case field.fields != nil && below != nil && below.fields != nil:
-			fields[name] = structpb.NewStructValue(overrides(field, below))
+			fields[name] = overrides(field, below)
 		default:
-			fields[name] = field.proto()
+			fields[name] = field.plain
 		}
 	}
 	for name := range defaults.fields {
 		if merged.fields[name] == nil {
-			fields[name] = structpb.NewNullValue()
+			fields[name] = nil
 		}
 	}
-	return &structpb.Struct{Fields: fields}
+	return fields
+}
+
+// toProto returns a copy of values that shares nothing mutable with them.
+func toProto(values any) *structpb.Struct {
+	copied, _ := structpb.NewValue(values) // they were read from one
+	return copied.GetStructValue()
 }

@@ -13,6 +13,8 @@ const (
 	maxBytes = 256 << 20
 	// maxRuleBytes bounds a request's distinct when rules, which are slow to compile.
 	maxRuleBytes = 256 << 10
+	// maxRereadBytes bounds the JSON of the published charts' values and schemas that stay compiled.
+	maxRereadBytes = 8 << 20
 	// maxProblems bounds the problems that are spelt out for one package.
 	maxProblems = 20
 )

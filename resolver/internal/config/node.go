@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"google.golang.org/protobuf/types/known/structpb"
 )
 
 // node is a JSON value that knows which layers it came from. It is immutable, so
@@ -59,15 +58,27 @@ func (n *node) sources() []*node {
 	return n.parts
 }
 
-// at returns the value at a path that exists in n.
-func (n *node) at(path jsontext.Pointer) *node {
-	for step := range path.Tokens() {
-		if n.fields != nil {
-			n = n.fields[step]
-			continue
+// field returns the value of a key in n, or nil. N may be nil.
+func (n *node) field(name string) *node {
+	if n == nil {
+		return nil
+	}
+	return n.fields[name]
+}
+
+// at is find for a pointer.
+func (n *node) at(path jsontext.Pointer) *node { return n.find(slices.Collect(path.Tokens())) }
+
+// find returns the value at a path in n, or else the null that deleted it, or else nil.
+func (n *node) find(path []string) *node {
+	for _, step := range path {
+		if i, err := strconv.Atoi(step); n.items != nil && err == nil && uint(i) < uint(len(n.items)) {
+			n = n.items[i]
+		} else if field := n.fields[step]; field != nil {
+			n = field
+		} else if n = (key{n, step}).last(); n == nil {
+			break
 		}
-		i, _ := strconv.Atoi(step)
-		n = n.items[i]
 	}
 	return n
 }
@@ -96,10 +107,14 @@ func (k key) setters() []*node {
 	return setters
 }
 
-// proto returns a copy of n that shares nothing mutable with it.
-func (n *node) proto() *structpb.Value {
-	value, _ := structpb.NewValue(n.plain) // it was read from one
-	return value
+// last returns what the last layer that has k gives to it, or nil.
+func (k key) last() *node {
+	for _, in := range slices.Backward(k.in.sources()) {
+		if field := in.fields[k.name]; field != nil {
+			return field
+		}
+	}
+	return nil
 }
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

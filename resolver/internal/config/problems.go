@@ -12,22 +12,27 @@ import (
 	"github.com/tenon-resolver/tenon/resolver/internal/schema"
 )
 
-// describe returns the problems of an invalid document, as sorted sentences that
+// describe returns the problems that the schemas find, as sorted sentences that
 // name the layers at fault.
-func describe(b *schema.Budget, doc *node, invalid *schema.Invalid) []string {
+func (v *view) describe(b *schema.Budget, refusals []refusal) []string {
 	var problems, others []string
-	forbidden := invalid.Forbidden()
-	for _, path := range forbidden[:min(len(forbidden), maxProblems)] {
-		problem := notAllowed(doc, path)
-		if nearest := invalid.NearestKey(path); nearest != "" {
-			problem += "; the nearest valid key is " + text.Quote(nearest)
+	forbidden := map[jsontext.Pointer]bool{}
+	for _, r := range refusals {
+		for _, path := range r.Forbidden() {
+			if forbidden[r.prefix+path] = true; len(problems) == min(len(forbidden), maxProblems) {
+				continue
+			}
+			problem := v.notAllowed(r.prefix + path)
+			if nearest := r.NearestKey(path); nearest != "" {
+				problem += "; the nearest valid key is " + text.Quote(nearest)
+			}
+			problems = append(problems, problem+".")
 		}
-		problems = append(problems, problem+".")
-	}
-	for _, fault := range invalid.Faults() {
-		others = append(others, describeFault(b, doc, fault))
-		if b.Err() != nil {
-			return nil
+		for _, fault := range r.Faults() {
+			others = append(others, v.describeFault(b, fault.Under(r.prefix)))
+			if b.Err() != nil {
+				return nil
+			}
 		}
 	}
 	slices.Sort(others)
@@ -42,27 +47,34 @@ func describe(b *schema.Budget, doc *node, invalid *schema.Invalid) []string {
 	return problems
 }
 
-func describeFault(b *schema.Budget, doc *node, f schema.Fault) string {
+func (v *view) describeFault(b *schema.Budget, f schema.Fault) string {
 	switch f.Kind {
 	case schema.WrongName:
+		if f.Path != "" {
+			return fmt.Sprintf("The schema does not allow a key named %s within %s.", text.Quote(f.Name), text.Pointer(f.Path))
+		}
 		return fmt.Sprintf("The schema does not allow a key named %s.", text.Quote(f.Name))
 	case schema.MissingKey:
-		k := doc.key(f.Path)
+		k := v.key(f.Path)
 		b.Spend(1 + len(k.in.parts))
 		return missing(k, f)
 	case schema.ExtraKey:
-		b.Spend(1 + len(doc.key(f.Path).in.parts))
-		return notAllowed(doc, f.Path) + "."
+		b.Spend(1 + len(v.key(f.Path).in.parts))
+		return v.notAllowed(f.Path) + "."
 	}
-	n := doc.at(f.Path)
+	n := v.at(f.Path)
 	if b.Spend(1 + len(n.parts)); f.Path == "" {
 		return fmt.Sprintf("The values from %s %s.", cmp.Or(layerNames(n.sources()), "no layer"), f.Requirement)
 	}
-	return fmt.Sprintf("%s %s, which %s.", subject(n.sources(), "set"), text.Pointer(f.Path), f.Requirement)
+	return fmt.Sprintf("%s %s, which %s.", subject(n.sources(), "set"), v.name(f.Path), f.Requirement)
 }
 
-func notAllowed(doc *node, path jsontext.Pointer) string {
-	return fmt.Sprintf("%s %s, which the schema does not allow", subject(doc.key(path).setters(), "set"), text.Pointer(path))
+func (v *view) notAllowed(path jsontext.Pointer) string {
+	setters := v.key(path).setters()
+	if len(setters) == 0 { // it is a null, or a subchart brings it
+		setters = v.at(path).sources()
+	}
+	return fmt.Sprintf("%s %s, which the schema does not allow", subject(setters, "set"), v.name(path))
 }
 
 // missing tells of a required key that is not there.

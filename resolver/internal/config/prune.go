@@ -7,53 +7,101 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/tenon-resolver/tenon/internal/helm"
 	"github.com/tenon-resolver/tenon/resolver/internal/schema"
 )
 
-// mergeAndCheck merges d's layers, prunes from the shared ones what the schema
-// forbids, and returns what is still wrong. The schema may be nil.
-func (d *document) mergeAndCheck(b *schema.Budget, s *schema.Schema) []string {
-	if s == nil {
-		d.mergeLayers(b)
-		return nil
-	}
+// mergeAndCheck merges d's layers, prunes from the shared ones what the schemas
+// forbid, and returns what is still wrong, with the sections that were judged.
+func (d *document) mergeAndCheck(b *schema.Budget, c *compiled) (problems []string, judged []section) {
 	// What is forbidden in every case goes first, so that it cannot sway a condition.
-	toPrune := map[key]bool{}
-	for _, values := range d.layers {
-		if values.isShared() {
-			for _, path := range s.AlwaysForbidden(b, values.plain) {
-				toPrune[values.key(path)] = true
-			}
-		}
-	}
-	onlyShared := func(path jsontext.Pointer) bool {
-		k := d.merged.key(path)
-		return b.Spend(len(k.in.parts)/schema.BytesPerStep) && !slices.ContainsFunc(k.setters(), func(in *node) bool { return !in.isShared() })
-	}
+	toPrune, begun := map[key]bool{}, map[jsontext.Pointer]bool{"": true}
+	d.findAlwaysForbidden(b, section{compiledSchema: c.schema}, toPrune)
 	for b.Err() == nil {
 		d.prune(b, toPrune)
-		d.mergeLayers(b)
-		invalid := s.Check(b, d.merged.plain, onlyShared)
-		if invalid == nil {
-			break
-		}
 		clear(toPrune)
-		for _, path := range invalid.Forbidden() {
-			k := d.merged.key(path)
-			if !b.Spend(len(k.in.parts) / schema.BytesPerStep) {
-				return nil
+		d.mergeLayers(b)
+		v := d.view(b, c)
+		if v.problems != nil {
+			return v.problems, v.sections
+		}
+		for _, s := range v.sections {
+			if path := pointer(s.path); !begun[path] {
+				begun[path] = true
+				d.findAlwaysForbidden(b, s, toPrune)
 			}
-			for _, in := range k.setters() {
+		}
+		if len(toPrune) > 0 {
+			continue
+		}
+		if refusals := v.check(b, toPrune); len(toPrune) == 0 {
+			return v.describe(b, refusals), v.sections
+		}
+	}
+	return nil, nil
+}
+
+// findAlwaysForbidden adds to keys those of the shared layers that a section's schema
+// forbids in every case: in the section, and among the globals of each chart above it.
+func (d *document) findAlwaysForbidden(b *schema.Budget, s section, keys map[key]bool) {
+	for _, values := range d.layers {
+		if s.Schema == nil || !values.isShared() {
+			continue
+		}
+		for _, name := range s.path {
+			if globals := values.field(helm.GlobalKey); globals != nil {
+				for _, path := range s.AlwaysForbidden(b, helm.Values{helm.GlobalKey: globals.plain}) {
+					if path.Parent() != "" { // Helm gives a subchart the key global in any case
+						keys[values.key(path)] = true
+					}
+				}
+			}
+			values = values.field(name)
+		}
+		if values != nil {
+			for _, path := range s.AlwaysForbidden(b, values.plain) {
+				keys[values.key(path)] = true
+			}
+		}
+	}
+}
+
+// refusal is what one section's schema finds wrong. Its paths start at prefix.
+type refusal struct {
+	*schema.Invalid
+	prefix jsontext.Pointer
+}
+
+// check applies the schemas, and adds to keys those of the shared layers that they forbid.
+func (v *view) check(b *schema.Budget, keys map[key]bool) (refusals []refusal) {
+	for _, s := range v.sections {
+		if s.Schema == nil {
+			continue
+		}
+		prefix := pointer(s.path)
+		setters := func(path jsontext.Pointer) []*node {
+			if k := v.key(prefix + path); b.Spend(len(k.in.parts) / schema.BytesPerStep) {
+				return k.setters()
+			}
+			return nil
+		}
+		invalid := s.Check(b, s.values, func(path jsontext.Pointer) bool {
+			all := setters(path)
+			return len(all) > 0 && !slices.ContainsFunc(all, func(in *node) bool { return !in.isShared() })
+		})
+		if invalid == nil {
+			continue
+		}
+		refusals = append(refusals, refusal{invalid, prefix})
+		for _, path := range invalid.Forbidden() {
+			for _, in := range setters(path) {
 				if in.isShared() {
-					toPrune[key{in, k.name}] = true
+					keys[key{in, path.LastToken()}] = true
 				}
 			}
 		}
-		if len(toPrune) == 0 {
-			return describe(b, d.merged, invalid)
-		}
 	}
-	return nil
+	return refusals
 }
 
 // prune takes keys out of the shared layers. A layer that this empties counts as

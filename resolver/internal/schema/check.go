@@ -74,7 +74,7 @@ const (
 	WrongValue FaultKind = iota // the value at Path fails Requirement
 	MissingKey                  // the key at Path is required and absent
 	ExtraKey                    // the key at Path is not allowed
-	WrongName                   // no key may have the name Name; its path is unknown
+	WrongName                   // no key may have the name Name; it is somewhere within Path
 )
 
 // Fault is one way in which a document fails a schema.
@@ -84,6 +84,14 @@ type Fault struct {
 	Requirement string           // a predicate, such as "must be at least 1"
 	RequiredBy  jsontext.Pointer // the key that makes a MissingKey required, if one does
 	Name        string
+}
+
+// Under returns f for a document that lies at a path in another.
+func (f Fault) Under(path jsontext.Pointer) Fault {
+	if f.Path = path + f.Path; f.RequiredBy != "" {
+		f.RequiredBy = path + f.RequiredBy
+	}
+	return f
 }
 
 // Faults returns what would still be wrong without the Forbidden keys. They come
