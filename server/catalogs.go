@@ -25,6 +25,7 @@ type snapshot struct {
 	catalogs []*catalog.Catalog
 	resolver *resolver.Resolver
 	stale    map[string]string // by name, why a catalog is its last good copy
+	replaced chan struct{}     // closed once there is a later snapshot
 }
 
 // catalogState is what the loads of one source have come to.
@@ -152,7 +153,7 @@ func (c *catalogSet) record(i int, loaded *catalog.Catalog, err error, took time
 // publish replaces the snapshot, if every source has a good copy, and reports
 // whether it is the first. The caller holds mu.
 func (c *catalogSet) publish() bool {
-	next := &snapshot{stale: map[string]string{}}
+	next := &snapshot{stale: map[string]string{}, replaced: make(chan struct{})}
 	for _, s := range c.states {
 		if s.catalog == nil {
 			return false
@@ -170,10 +171,11 @@ func (c *catalogSet) publish() bool {
 		c.log.Error("cannot serve the catalogs", "error", err)
 		return false
 	}
-	first := c.current.Swap(next) == nil
-	if first {
-		c.onReady()
-		c.settle()
+	if last := c.current.Swap(next); last != nil {
+		close(last.replaced)
+		return false
 	}
-	return first
+	c.onReady()
+	c.settle()
+	return true
 }

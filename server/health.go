@@ -16,6 +16,8 @@ import (
 // name and that of the resolver service report readiness.
 const livenessService = "liveness"
 
+var errStopping = status.Error(codes.Unavailable, "the server is stopping")
+
 // healthService is grpc.health.v1. It is ready from setReady until setDraining.
 type healthService struct {
 	*health.Server
@@ -66,7 +68,7 @@ func (h *healthService) Watch(req *healthpb.HealthCheckRequest, stream healthpb.
 	defer context.AfterFunc(h.draining, cancel)()
 	err := h.Server.Watch(req, watchStream{stream, ctx})
 	if h.draining.Err() != nil {
-		return status.Error(codes.Unavailable, "the server is stopping")
+		return errStopping
 	}
 	return err
 }

@@ -39,6 +39,7 @@ type Options struct {
 const (
 	checkTimeoutFactor    = 30
 	maxOpenBatches        = 256
+	maxOpenWatches        = 4096
 	maxCallsPerConnection = 1024
 	maxHeaderBytes        = 64 << 10
 	streamWindowBytes     = 1 << 20

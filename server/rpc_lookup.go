@@ -11,9 +11,13 @@ func (s *service) ListCatalogs(ctx context.Context, req *tenonv1.ListCatalogsReq
 	if err != nil {
 		return nil, err
 	}
-	list, err := now.resolver.ListCatalogs(ctx, req)
+	return now.list(ctx, req)
+}
+
+func (s *snapshot) list(ctx context.Context, req *tenonv1.ListCatalogsRequest) (*tenonv1.ListCatalogsResponse, error) {
+	list, err := s.resolver.ListCatalogs(ctx, req)
 	for _, summary := range list.GetCatalogs() {
-		summary.StaleMessage = now.stale[summary.GetName()]
+		summary.StaleMessage = s.stale[summary.GetName()]
 	}
 	return list, err
 }

@@ -17,7 +17,7 @@ type resolveFunc func(*resolver.Resolver, context.Context, *tenonv1.ResolveReque
 type service struct {
 	tenonv1.UnimplementedResolverServiceServer
 	*Server
-	openBatches atomic.Int64
+	openBatches, openWatches atomic.Int64
 }
 
 // inSlot runs work in a solve slot, and measures it under the name of method.

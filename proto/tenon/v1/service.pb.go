@@ -173,6 +173,89 @@ func (*ResolveBatchResponse_Response) isResolveBatchResponse_Result() {}
 
 func (*ResolveBatchResponse_Error) isResolveBatchResponse_Result() {}
 
+// Asks to be told when the catalogs change.
+type WatchCatalogsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchCatalogsRequest) Reset() {
+	*x = WatchCatalogsRequest{}
+	mi := &file_tenon_v1_service_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchCatalogsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchCatalogsRequest) ProtoMessage() {}
+
+func (x *WatchCatalogsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_tenon_v1_service_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchCatalogsRequest.ProtoReflect.Descriptor instead.
+func (*WatchCatalogsRequest) Descriptor() ([]byte, []int) {
+	return file_tenon_v1_service_proto_rawDescGZIP(), []int{2}
+}
+
+// The catalogs that are served now.
+type WatchCatalogsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Best first.
+	Catalogs      []*CatalogSummary `protobuf:"bytes,1,rep,name=catalogs,proto3" json:"catalogs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchCatalogsResponse) Reset() {
+	*x = WatchCatalogsResponse{}
+	mi := &file_tenon_v1_service_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchCatalogsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchCatalogsResponse) ProtoMessage() {}
+
+func (x *WatchCatalogsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_tenon_v1_service_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchCatalogsResponse.ProtoReflect.Descriptor instead.
+func (*WatchCatalogsResponse) Descriptor() ([]byte, []int) {
+	return file_tenon_v1_service_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *WatchCatalogsResponse) GetCatalogs() []*CatalogSummary {
+	if x != nil {
+		return x.Catalogs
+	}
+	return nil
+}
+
 var File_tenon_v1_service_proto protoreflect.FileDescriptor
 
 const file_tenon_v1_service_proto_rawDesc = "" +
@@ -185,14 +268,18 @@ const file_tenon_v1_service_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x127\n" +
 	"\bresponse\x18\x02 \x01(\v2\x19.tenon.v1.ResolveResponseH\x00R\bresponse\x12*\n" +
 	"\x05error\x18\x03 \x01(\v2\x12.google.rpc.StatusH\x00R\x05errorB\b\n" +
-	"\x06result2\xc6\x05\n" +
+	"\x06result\"\x16\n" +
+	"\x14WatchCatalogsRequest\"M\n" +
+	"\x15WatchCatalogsResponse\x124\n" +
+	"\bcatalogs\x18\x01 \x03(\v2\x18.tenon.v1.CatalogSummaryR\bcatalogs2\x9a\x06\n" +
 	"\x0fResolverService\x12>\n" +
 	"\aResolve\x12\x18.tenon.v1.ResolveRequest\x1a\x19.tenon.v1.ResolveResponse\x12Q\n" +
 	"\fResolveBatch\x12\x1d.tenon.v1.ResolveBatchRequest\x1a\x1e.tenon.v1.ResolveBatchResponse(\x010\x01\x12_\n" +
 	"\x12PlanClusterUpgrade\x12#.tenon.v1.PlanClusterUpgradeRequest\x1a$.tenon.v1.PlanClusterUpgradeResponse\x128\n" +
 	"\x05Solve\x12\x16.tenon.v1.SolveRequest\x1a\x17.tenon.v1.SolveResponse\x12M\n" +
 	"\fCheckCatalog\x12\x1d.tenon.v1.CheckCatalogRequest\x1a\x1e.tenon.v1.CheckCatalogResponse\x12M\n" +
-	"\fListCatalogs\x12\x1d.tenon.v1.ListCatalogsRequest\x1a\x1e.tenon.v1.ListCatalogsResponse\x12M\n" +
+	"\fListCatalogs\x12\x1d.tenon.v1.ListCatalogsRequest\x1a\x1e.tenon.v1.ListCatalogsResponse\x12R\n" +
+	"\rWatchCatalogs\x12\x1e.tenon.v1.WatchCatalogsRequest\x1a\x1f.tenon.v1.WatchCatalogsResponse0\x01\x12M\n" +
 	"\fListPackages\x12\x1d.tenon.v1.ListPackagesRequest\x1a\x1e.tenon.v1.ListPackagesResponse\x12G\n" +
 	"\n" +
 	"GetPackage\x12\x1b.tenon.v1.GetPackageRequest\x1a\x1c.tenon.v1.GetPackageResponse\x12O\n" +
@@ -210,55 +297,61 @@ func file_tenon_v1_service_proto_rawDescGZIP() []byte {
 	return file_tenon_v1_service_proto_rawDescData
 }
 
-var file_tenon_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_tenon_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_tenon_v1_service_proto_goTypes = []any{
 	(*ResolveBatchRequest)(nil),        // 0: tenon.v1.ResolveBatchRequest
 	(*ResolveBatchResponse)(nil),       // 1: tenon.v1.ResolveBatchResponse
-	(*ResolveRequest)(nil),             // 2: tenon.v1.ResolveRequest
-	(*ResolveResponse)(nil),            // 3: tenon.v1.ResolveResponse
-	(*status.Status)(nil),              // 4: google.rpc.Status
-	(*PlanClusterUpgradeRequest)(nil),  // 5: tenon.v1.PlanClusterUpgradeRequest
-	(*SolveRequest)(nil),               // 6: tenon.v1.SolveRequest
-	(*CheckCatalogRequest)(nil),        // 7: tenon.v1.CheckCatalogRequest
-	(*ListCatalogsRequest)(nil),        // 8: tenon.v1.ListCatalogsRequest
-	(*ListPackagesRequest)(nil),        // 9: tenon.v1.ListPackagesRequest
-	(*GetPackageRequest)(nil),          // 10: tenon.v1.GetPackageRequest
-	(*GetManifestsRequest)(nil),        // 11: tenon.v1.GetManifestsRequest
-	(*PlanClusterUpgradeResponse)(nil), // 12: tenon.v1.PlanClusterUpgradeResponse
-	(*SolveResponse)(nil),              // 13: tenon.v1.SolveResponse
-	(*CheckCatalogResponse)(nil),       // 14: tenon.v1.CheckCatalogResponse
-	(*ListCatalogsResponse)(nil),       // 15: tenon.v1.ListCatalogsResponse
-	(*ListPackagesResponse)(nil),       // 16: tenon.v1.ListPackagesResponse
-	(*GetPackageResponse)(nil),         // 17: tenon.v1.GetPackageResponse
-	(*GetManifestsResponse)(nil),       // 18: tenon.v1.GetManifestsResponse
+	(*WatchCatalogsRequest)(nil),       // 2: tenon.v1.WatchCatalogsRequest
+	(*WatchCatalogsResponse)(nil),      // 3: tenon.v1.WatchCatalogsResponse
+	(*ResolveRequest)(nil),             // 4: tenon.v1.ResolveRequest
+	(*ResolveResponse)(nil),            // 5: tenon.v1.ResolveResponse
+	(*status.Status)(nil),              // 6: google.rpc.Status
+	(*CatalogSummary)(nil),             // 7: tenon.v1.CatalogSummary
+	(*PlanClusterUpgradeRequest)(nil),  // 8: tenon.v1.PlanClusterUpgradeRequest
+	(*SolveRequest)(nil),               // 9: tenon.v1.SolveRequest
+	(*CheckCatalogRequest)(nil),        // 10: tenon.v1.CheckCatalogRequest
+	(*ListCatalogsRequest)(nil),        // 11: tenon.v1.ListCatalogsRequest
+	(*ListPackagesRequest)(nil),        // 12: tenon.v1.ListPackagesRequest
+	(*GetPackageRequest)(nil),          // 13: tenon.v1.GetPackageRequest
+	(*GetManifestsRequest)(nil),        // 14: tenon.v1.GetManifestsRequest
+	(*PlanClusterUpgradeResponse)(nil), // 15: tenon.v1.PlanClusterUpgradeResponse
+	(*SolveResponse)(nil),              // 16: tenon.v1.SolveResponse
+	(*CheckCatalogResponse)(nil),       // 17: tenon.v1.CheckCatalogResponse
+	(*ListCatalogsResponse)(nil),       // 18: tenon.v1.ListCatalogsResponse
+	(*ListPackagesResponse)(nil),       // 19: tenon.v1.ListPackagesResponse
+	(*GetPackageResponse)(nil),         // 20: tenon.v1.GetPackageResponse
+	(*GetManifestsResponse)(nil),       // 21: tenon.v1.GetManifestsResponse
 }
 var file_tenon_v1_service_proto_depIdxs = []int32{
-	2,  // 0: tenon.v1.ResolveBatchRequest.request:type_name -> tenon.v1.ResolveRequest
-	3,  // 1: tenon.v1.ResolveBatchResponse.response:type_name -> tenon.v1.ResolveResponse
-	4,  // 2: tenon.v1.ResolveBatchResponse.error:type_name -> google.rpc.Status
-	2,  // 3: tenon.v1.ResolverService.Resolve:input_type -> tenon.v1.ResolveRequest
-	0,  // 4: tenon.v1.ResolverService.ResolveBatch:input_type -> tenon.v1.ResolveBatchRequest
-	5,  // 5: tenon.v1.ResolverService.PlanClusterUpgrade:input_type -> tenon.v1.PlanClusterUpgradeRequest
-	6,  // 6: tenon.v1.ResolverService.Solve:input_type -> tenon.v1.SolveRequest
-	7,  // 7: tenon.v1.ResolverService.CheckCatalog:input_type -> tenon.v1.CheckCatalogRequest
-	8,  // 8: tenon.v1.ResolverService.ListCatalogs:input_type -> tenon.v1.ListCatalogsRequest
-	9,  // 9: tenon.v1.ResolverService.ListPackages:input_type -> tenon.v1.ListPackagesRequest
-	10, // 10: tenon.v1.ResolverService.GetPackage:input_type -> tenon.v1.GetPackageRequest
-	11, // 11: tenon.v1.ResolverService.GetManifests:input_type -> tenon.v1.GetManifestsRequest
-	3,  // 12: tenon.v1.ResolverService.Resolve:output_type -> tenon.v1.ResolveResponse
-	1,  // 13: tenon.v1.ResolverService.ResolveBatch:output_type -> tenon.v1.ResolveBatchResponse
-	12, // 14: tenon.v1.ResolverService.PlanClusterUpgrade:output_type -> tenon.v1.PlanClusterUpgradeResponse
-	13, // 15: tenon.v1.ResolverService.Solve:output_type -> tenon.v1.SolveResponse
-	14, // 16: tenon.v1.ResolverService.CheckCatalog:output_type -> tenon.v1.CheckCatalogResponse
-	15, // 17: tenon.v1.ResolverService.ListCatalogs:output_type -> tenon.v1.ListCatalogsResponse
-	16, // 18: tenon.v1.ResolverService.ListPackages:output_type -> tenon.v1.ListPackagesResponse
-	17, // 19: tenon.v1.ResolverService.GetPackage:output_type -> tenon.v1.GetPackageResponse
-	18, // 20: tenon.v1.ResolverService.GetManifests:output_type -> tenon.v1.GetManifestsResponse
-	12, // [12:21] is the sub-list for method output_type
-	3,  // [3:12] is the sub-list for method input_type
-	3,  // [3:3] is the sub-list for extension type_name
-	3,  // [3:3] is the sub-list for extension extendee
-	0,  // [0:3] is the sub-list for field type_name
+	4,  // 0: tenon.v1.ResolveBatchRequest.request:type_name -> tenon.v1.ResolveRequest
+	5,  // 1: tenon.v1.ResolveBatchResponse.response:type_name -> tenon.v1.ResolveResponse
+	6,  // 2: tenon.v1.ResolveBatchResponse.error:type_name -> google.rpc.Status
+	7,  // 3: tenon.v1.WatchCatalogsResponse.catalogs:type_name -> tenon.v1.CatalogSummary
+	4,  // 4: tenon.v1.ResolverService.Resolve:input_type -> tenon.v1.ResolveRequest
+	0,  // 5: tenon.v1.ResolverService.ResolveBatch:input_type -> tenon.v1.ResolveBatchRequest
+	8,  // 6: tenon.v1.ResolverService.PlanClusterUpgrade:input_type -> tenon.v1.PlanClusterUpgradeRequest
+	9,  // 7: tenon.v1.ResolverService.Solve:input_type -> tenon.v1.SolveRequest
+	10, // 8: tenon.v1.ResolverService.CheckCatalog:input_type -> tenon.v1.CheckCatalogRequest
+	11, // 9: tenon.v1.ResolverService.ListCatalogs:input_type -> tenon.v1.ListCatalogsRequest
+	2,  // 10: tenon.v1.ResolverService.WatchCatalogs:input_type -> tenon.v1.WatchCatalogsRequest
+	12, // 11: tenon.v1.ResolverService.ListPackages:input_type -> tenon.v1.ListPackagesRequest
+	13, // 12: tenon.v1.ResolverService.GetPackage:input_type -> tenon.v1.GetPackageRequest
+	14, // 13: tenon.v1.ResolverService.GetManifests:input_type -> tenon.v1.GetManifestsRequest
+	5,  // 14: tenon.v1.ResolverService.Resolve:output_type -> tenon.v1.ResolveResponse
+	1,  // 15: tenon.v1.ResolverService.ResolveBatch:output_type -> tenon.v1.ResolveBatchResponse
+	15, // 16: tenon.v1.ResolverService.PlanClusterUpgrade:output_type -> tenon.v1.PlanClusterUpgradeResponse
+	16, // 17: tenon.v1.ResolverService.Solve:output_type -> tenon.v1.SolveResponse
+	17, // 18: tenon.v1.ResolverService.CheckCatalog:output_type -> tenon.v1.CheckCatalogResponse
+	18, // 19: tenon.v1.ResolverService.ListCatalogs:output_type -> tenon.v1.ListCatalogsResponse
+	3,  // 20: tenon.v1.ResolverService.WatchCatalogs:output_type -> tenon.v1.WatchCatalogsResponse
+	19, // 21: tenon.v1.ResolverService.ListPackages:output_type -> tenon.v1.ListPackagesResponse
+	20, // 22: tenon.v1.ResolverService.GetPackage:output_type -> tenon.v1.GetPackageResponse
+	21, // 23: tenon.v1.ResolverService.GetManifests:output_type -> tenon.v1.GetManifestsResponse
+	14, // [14:24] is the sub-list for method output_type
+	4,  // [4:14] is the sub-list for method input_type
+	4,  // [4:4] is the sub-list for extension type_name
+	4,  // [4:4] is the sub-list for extension extendee
+	0,  // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_tenon_v1_service_proto_init() }
@@ -282,7 +375,7 @@ func file_tenon_v1_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tenon_v1_service_proto_rawDesc), len(file_tenon_v1_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

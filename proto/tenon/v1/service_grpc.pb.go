@@ -25,6 +25,7 @@ const (
 	ResolverService_Solve_FullMethodName              = "/tenon.v1.ResolverService/Solve"
 	ResolverService_CheckCatalog_FullMethodName       = "/tenon.v1.ResolverService/CheckCatalog"
 	ResolverService_ListCatalogs_FullMethodName       = "/tenon.v1.ResolverService/ListCatalogs"
+	ResolverService_WatchCatalogs_FullMethodName      = "/tenon.v1.ResolverService/WatchCatalogs"
 	ResolverService_ListPackages_FullMethodName       = "/tenon.v1.ResolverService/ListPackages"
 	ResolverService_GetPackage_FullMethodName         = "/tenon.v1.ResolverService/GetPackage"
 	ResolverService_GetManifests_FullMethodName       = "/tenon.v1.ResolverService/GetManifests"
@@ -55,6 +56,10 @@ type ResolverServiceClient interface {
 	CheckCatalog(ctx context.Context, in *CheckCatalogRequest, opts ...grpc.CallOption) (*CheckCatalogResponse, error)
 	// Lists the catalogs that are served, best first.
 	ListCatalogs(ctx context.Context, in *ListCatalogsRequest, opts ...grpc.CallOption) (*ListCatalogsResponse, error)
+	// Streams that list: at once, and then whenever a digest or a stale message
+	// changes. A slow reader may miss a list, but never the latest. The stream ends
+	// with UNAVAILABLE when the server stops: call again.
+	WatchCatalogs(ctx context.Context, in *WatchCatalogsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchCatalogsResponse], error)
 	// Lists packages, by catalog and then by name.
 	ListPackages(ctx context.Context, in *ListPackagesRequest, opts ...grpc.CallOption) (*ListPackagesResponse, error)
 	// Returns a package's channels and bundles.
@@ -134,6 +139,25 @@ func (c *resolverServiceClient) ListCatalogs(ctx context.Context, in *ListCatalo
 	return out, nil
 }
 
+func (c *resolverServiceClient) WatchCatalogs(ctx context.Context, in *WatchCatalogsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchCatalogsResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &ResolverService_ServiceDesc.Streams[1], ResolverService_WatchCatalogs_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[WatchCatalogsRequest, WatchCatalogsResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type ResolverService_WatchCatalogsClient = grpc.ServerStreamingClient[WatchCatalogsResponse]
+
 func (c *resolverServiceClient) ListPackages(ctx context.Context, in *ListPackagesRequest, opts ...grpc.CallOption) (*ListPackagesResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ListPackagesResponse)
@@ -156,7 +180,7 @@ func (c *resolverServiceClient) GetPackage(ctx context.Context, in *GetPackageRe
 
 func (c *resolverServiceClient) GetManifests(ctx context.Context, in *GetManifestsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[GetManifestsResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &ResolverService_ServiceDesc.Streams[1], ResolverService_GetManifests_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &ResolverService_ServiceDesc.Streams[2], ResolverService_GetManifests_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -198,6 +222,10 @@ type ResolverServiceServer interface {
 	CheckCatalog(context.Context, *CheckCatalogRequest) (*CheckCatalogResponse, error)
 	// Lists the catalogs that are served, best first.
 	ListCatalogs(context.Context, *ListCatalogsRequest) (*ListCatalogsResponse, error)
+	// Streams that list: at once, and then whenever a digest or a stale message
+	// changes. A slow reader may miss a list, but never the latest. The stream ends
+	// with UNAVAILABLE when the server stops: call again.
+	WatchCatalogs(*WatchCatalogsRequest, grpc.ServerStreamingServer[WatchCatalogsResponse]) error
 	// Lists packages, by catalog and then by name.
 	ListPackages(context.Context, *ListPackagesRequest) (*ListPackagesResponse, error)
 	// Returns a package's channels and bundles.
@@ -231,6 +259,9 @@ func (UnimplementedResolverServiceServer) CheckCatalog(context.Context, *CheckCa
 }
 func (UnimplementedResolverServiceServer) ListCatalogs(context.Context, *ListCatalogsRequest) (*ListCatalogsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListCatalogs not implemented")
+}
+func (UnimplementedResolverServiceServer) WatchCatalogs(*WatchCatalogsRequest, grpc.ServerStreamingServer[WatchCatalogsResponse]) error {
+	return status.Error(codes.Unimplemented, "method WatchCatalogs not implemented")
 }
 func (UnimplementedResolverServiceServer) ListPackages(context.Context, *ListPackagesRequest) (*ListPackagesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListPackages not implemented")
@@ -359,6 +390,17 @@ func _ResolverService_ListCatalogs_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ResolverService_WatchCatalogs_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(WatchCatalogsRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(ResolverServiceServer).WatchCatalogs(m, &grpc.GenericServerStream[WatchCatalogsRequest, WatchCatalogsResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type ResolverService_WatchCatalogsServer = grpc.ServerStreamingServer[WatchCatalogsResponse]
+
 func _ResolverService_ListPackages_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ListPackagesRequest)
 	if err := dec(in); err != nil {
@@ -448,6 +490,11 @@ var ResolverService_ServiceDesc = grpc.ServiceDesc{
 			Handler:       _ResolverService_ResolveBatch_Handler,
 			ServerStreams: true,
 			ClientStreams: true,
+		},
+		{
+			StreamName:    "WatchCatalogs",
+			Handler:       _ResolverService_WatchCatalogs_Handler,
+			ServerStreams: true,
 		},
 		{
 			StreamName:    "GetManifests",

@@ -1,0 +1,52 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"testing"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tenon-resolver/tenon/catalog"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+)
+
+func TestWatchFollowsTheList(t *testing.T) {
+	file := newCatalogFile(t, "main", catalogText("1.0.0", 0))
+	r := start(t, setup{sources: []catalog.Source{file}, options: Options{PollInterval: time.Millisecond, DrainTimeout: time.Hour}})
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	watch := must(r.WatchCatalogs(ctx, &tenonv1.WatchCatalogsRequest{}))(t)
+	// Many loads find no change meanwhile. A message for one would fail the next comparison.
+	next := func() *tenonv1.CatalogSummary {
+		t.Helper()
+		got := must(watch.Recv())(t).Catalogs[0]
+		if want := must(r.ListCatalogs(ctx, &tenonv1.ListCatalogsRequest{}))(t).Catalogs[0]; !proto.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+		time.Sleep(20 * time.Millisecond)
+		return got
+	}
+	first := next()
+	file.write(t, "{")
+	if got := next(); got.Digest != first.Digest || got.StaleMessage == "" {
+		t.Errorf("after a failed reload: %v", got)
+	}
+	file.write(t, catalogText("2.0.0", 0))
+	if got := next(); got.Digest == first.Digest || got.StaleMessage != "" {
+		t.Errorf("after a change: %v", got)
+	}
+
+	for i := range 50 {
+		file.write(t, catalogText(fmt.Sprintf("3.%d.0", i), 0))
+		time.Sleep(time.Millisecond)
+	}
+	last := must(catalog.Load(ctx, "main", file.path))(t).Digest()
+	for digest := ""; digest != last; {
+		digest = must(watch.Recv())(t).Catalogs[0].Digest
+	}
+	must(0, r.stop())(t)
+	wantCode(t, errorOf(watch.Recv()), codes.Unavailable, "stopping")
+}
