@@ -73,14 +73,18 @@ var helmCases = map[string][]helmCase{
 	},
 }
 
-// TestHelmAgrees gives Helm the same files, and then the overrides alone.
-func TestHelmAgrees(t *testing.T) {
+func needHelm(t *testing.T) {
 	if _, err := exec.LookPath("helm"); err != nil {
 		if os.Getenv("TENON_REQUIRE_TOOLS") == "1" {
 			t.Fatal(err)
 		}
 		t.Skip(err)
 	}
+}
+
+// TestHelmAgrees gives Helm the same files, and then the overrides alone.
+func TestHelmAgrees(t *testing.T) {
+	needHelm(t)
 	charts := (*model.Catalog)(must(catalog.Load(t.Context(), "charts", testfiles.Real(t, "charts"))))
 	for name, cases := range helmCases {
 		t.Run(name, func(t *testing.T) {
@@ -139,6 +143,8 @@ func difference(got, want object) string {
 	return fmt.Sprintf("%v for %v", gotLeaves, wantLeaves)
 }
 
+const printingTemplate = "printed: {{ toJson .Values }}\n"
+
 var remoteRef = regexp.MustCompile(`"\$ref":\s*"[^#"][^"]*"`)
 
 // printingCopy copies a chart, with one template that prints its values, no
@@ -150,7 +156,7 @@ func printingCopy(t *testing.T, chart string) string {
 		"Chart.yaml":            "apiVersion: v2\nname: copy\nversion: 1.0.0\n",
 		"values.yaml":           read("values.yaml"),
 		"values.schema.json":    remoteRef.ReplaceAllLiteralString(read("values.schema.json"), `"allOf": [{}]`),
-		"templates/values.yaml": "printed: {{ toJson .Values }}\n",
+		"templates/values.yaml": printingTemplate,
 	} {
 		writeFile(t, filepath.Join(dir, name), content)
 	}
@@ -167,11 +173,13 @@ func writeFile(t *testing.T, path, content string) {
 	}
 }
 
-// helmValues returns the values that Helm computes, or why its schema check fails.
-func helmValues(t *testing.T, chart string, files []string) (values object, complaint string) {
+var refusal = regexp.MustCompile("don't meet the specifications|type mismatch on")
+
+// helmValues returns the values that Helm computes, or why it refuses them.
+func helmValues(t *testing.T, chart string, files []string, flags ...string) (values object, complaint string) {
 	t.Helper()
 	dir := t.TempDir()
-	cmd := exec.CommandContext(t.Context(), "helm", "template", chart)
+	cmd := exec.CommandContext(t.Context(), "helm", append([]string{"template", chart}, flags...)...)
 	cmd.Env = []string{"HOME=" + dir}
 	for i, file := range files {
 		path := filepath.Join(dir, fmt.Sprint(i, ".yaml"))
@@ -181,7 +189,7 @@ func helmValues(t *testing.T, chart string, files []string) (values object, comp
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
-	if err != nil && strings.Contains(stderr.String(), "don't meet the specifications") {
+	if err != nil && refusal.MatchString(stderr.String()) {
 		return nil, stderr.String()
 	}
 	_, printed, _ := strings.Cut(string(out), "printed: ")
