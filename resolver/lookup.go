@@ -12,6 +12,7 @@ import (
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/request"
+	"github.com/tenon-resolver/tenon/resolver/internal/upgrade"
 )
 
 // ListCatalogs returns the catalogs, best first.
@@ -44,7 +45,7 @@ func (r *Resolver) ListPackages(_ context.Context, req *tenonv1.ListPackagesRequ
 }
 
 // GetPackage returns a package with its channels and bundles.
-func (r *Resolver) GetPackage(_ context.Context, req *tenonv1.GetPackageRequest) (*tenonv1.GetPackageResponse, error) {
+func (r *Resolver) GetPackage(ctx context.Context, req *tenonv1.GetPackageRequest) (*tenonv1.GetPackageResponse, error) {
 	catalogs, err := r.catalogsFor(req, req.GetCatalog())
 	if err != nil {
 		return nil, err
@@ -54,7 +55,7 @@ func (r *Resolver) GetPackage(_ context.Context, req *tenonv1.GetPackageRequest)
 		return nil, err
 	}
 	bundles := p.Bundles
-	if req.GetBundle() != "" {
+	if req.GetBundle() != "" || req.GetWithDocuments() {
 		b, err := lookUpBundle(p, req.GetBundle())
 		if err != nil {
 			return nil, err
@@ -71,6 +72,16 @@ func (r *Resolver) GetPackage(_ context.Context, req *tenonv1.GetPackageRequest)
 			return nil, status.Error(codes.Unavailable, err.Error())
 		}
 		resp.Bundles = append(resp.Bundles, whole.Proto())
+	}
+	if req.GetWithUpgrades() {
+		if err := addUpgrades(ctx, resp.Channels, r.served.Graphs.Of(p)); err != nil {
+			return nil, r.toStatus(err)
+		}
+	}
+	if req.GetWithDocuments() {
+		if resp.Documents, err = documents(ctx, bundles[0]); err != nil {
+			return nil, err
+		}
 	}
 	return resp, nil
 }
@@ -94,10 +105,29 @@ func channelProto(c *model.Channel) *tenonv1.Channel {
 	for _, e := range c.Entries {
 		out.Entries = append(out.Entries, &tenonv1.ChannelEntry{
 			Bundle: e.Bundle.Name, Version: e.Bundle.Version.String(),
-			Replaces: e.Replaces, Skips: slices.Clone(e.Skips), SkipRange: e.SkipRange,
+			Replaces: e.Replaces, Skips: slices.Clone(e.Skips), SkipRange: e.SkipRange, Deprecation: e.Bundle.Deprecation,
 		})
 	}
 	return out
+}
+
+// addUpgrades says where the edges of a package's channels lead.
+func addUpgrades(ctx context.Context, channels []*tenonv1.Channel, g *upgrade.Graph) error {
+	for i, c := range g.Channels {
+		out, arrivals := channels[i], c.Arrivals()
+		for j, e := range c.Entries {
+			out.Entries[j].Stranded = !arrivals.From(e.Bundle)
+		}
+		for _, b := range g.Package.Bundles {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if next := c.ChainSuccessors(b); len(next) > 0 {
+				out.Upgrades = append(out.Upgrades, &tenonv1.Upgrade{From: b.Name, To: c.Entries[next[0]].Bundle.Name})
+			}
+		}
+	}
+	return nil
 }
 
 // catalogsFor checks a look-up's request, and returns the catalog of that name,

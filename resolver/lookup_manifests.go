@@ -2,6 +2,7 @@ package resolver
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 
@@ -29,15 +30,11 @@ func (r *Resolver) GetManifests(ctx context.Context, req *tenonv1.GetManifestsRe
 		}
 		return status.Errorf(codes.FailedPrecondition, "catalog %s does not hold the manifests of %s%s", b.Catalog.Name(), name, where)
 	}
-	manifests, err := b.Manifests.Read(ctx)
-	switch {
-	case ctx.Err() != nil:
-		return status.FromContextError(ctx.Err()).Err()
-	case errors.Is(err, model.ErrSourceChanged):
-		return status.Errorf(codes.FailedPrecondition, "the manifests of %s in catalog %s: %v; ask for a new plan once it is reloaded", name, b.Catalog.Name(), err)
-	case err != nil:
-		return status.Errorf(codes.Unavailable, "reading the manifests of %s in catalog %s: %v", name, b.Catalog.Name(), err)
-	case len(manifests) != len(b.Resources):
+	manifests, err := readManifests(ctx, b, b.Manifests)
+	if err != nil {
+		return err
+	}
+	if len(manifests) != len(b.Resources) {
 		return status.Errorf(codes.Internal, "catalog %s lists %d manifests of %s, but its source gave %d", b.Catalog.Name(), len(b.Resources), name, len(manifests))
 	}
 	for _, resource := range b.Resources {
@@ -52,6 +49,20 @@ func (r *Resolver) GetManifests(ctx context.Context, req *tenonv1.GetManifestsRe
 		}
 	}
 	return nil
+}
+
+// readManifests reads some of b's manifests. Its error is a status.
+func readManifests(ctx context.Context, b *model.Bundle, source model.Manifests) ([]json.RawMessage, error) {
+	manifests, err := source.Read(ctx)
+	switch name := text.Printable(b.Name); {
+	case ctx.Err() != nil:
+		return nil, status.FromContextError(ctx.Err()).Err()
+	case errors.Is(err, model.ErrSourceChanged):
+		return nil, status.Errorf(codes.FailedPrecondition, "the manifests of %s in catalog %s: %v; ask for a new plan once it is reloaded", name, b.Catalog.Name(), err)
+	case err != nil:
+		return nil, status.Errorf(codes.Unavailable, "reading the manifests of %s in catalog %s: %v", name, b.Catalog.Name(), err)
+	}
+	return manifests, nil
 }
 
 // manifestsBundle checks the digest before the names, since a bundle that has

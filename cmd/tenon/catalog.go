@@ -11,7 +11,7 @@ import (
 
 func newCatalogCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "catalog", Short: "Look up catalogs, packages and manifests"}
-	cmd.AddCommand(newListCommand(), newPackagesCommand(), newShowCommand(), newManifestsCommand())
+	cmd.AddCommand(newListCommand(), newPackagesCommand(), newShowCommand(), newGraphCommand(), newManifestsCommand())
 	return cmd
 }
 

@@ -39,7 +39,7 @@ func readLabel(value json.RawMessage, _ model.Compiler) (*model.Constraint, erro
 
 // Defined returns a type that a catalog defines: a bundle must make match true.
 func Defined(name string, match *expr.Rule) model.ConstraintType {
-	return model.ConstraintType{Read: func(value json.RawMessage, _ model.Compiler) (*model.Constraint, error) {
+	return model.ConstraintType{Match: match.Source(), Read: func(value json.RawMessage, _ model.Compiler) (*model.Constraint, error) {
 		return needs(model.DefinedTarget(name, match, value)), nil
 	}}
 }

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
@@ -75,6 +76,9 @@ func (c *Catalog) Schema(id string) json.RawMessage {
 	}
 	return c.schemas[id]
 }
+
+// SchemaIDs returns the ids of the tenon.schema documents, sorted.
+func (c *Catalog) SchemaIDs() []string { return slices.Sorted(maps.Keys(c.schemas)) }
 
 // Findings returns the faults that were found while the catalog was read, sorted.
 // The caller must not change the result.

@@ -14,6 +14,8 @@ type ConstraintTypes map[string]ConstraintType
 type ConstraintType struct {
 	// Keys are those that its value may have, if that is an object with fixed keys.
 	Keys []string
+	// Match is the rule of a type that a catalog defines.
+	Match string
 	// AsProperty says what it means among a bundle's properties.
 	AsProperty PropertyRole
 	// Read returns a new constraint with its Kind, its Text and what that kind
