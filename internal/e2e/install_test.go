@@ -25,11 +25,14 @@ func TestCertUtilsInstallsWithoutMonitoring(t *testing.T) {
 	got = installedIn(t, "certs")
 	wantEqual(t, "objects", got.names(""),
 		"ClusterRole/cert-utils-operator-metrics-reader",
+		"ClusterRole/certs:cert-utils-operator.v1.3.12:controller-manager:cluster",
 		"ClusterServiceVersion/cert-utils-operator.v1.3.12",
 		"ConfigMap/cert-utils-operator-manager-config",
 		"ConfigMap/installed.cert-utils-operator",
 		"Role/cert-utils-operator-prometheus-k8s",
+		"Role/certs:cert-utils-operator.v1.3.12:controller-manager",
 		"RoleBinding/cert-utils-operator-prometheus-k8s",
+		"RoleBinding/certs:cert-utils-operator.v1.3.12:controller-manager",
 		"Service/cert-utils-operator-controller-manager-metrics-service")
 	wantEqual(t, "records", got.records(t), "cert-utils-operator 1.3.12 main/alpha ORIGIN_REQUESTED"+available+
 		" skipped:monitoring.coreos.com/v1/PrometheusRule skipped:monitoring.coreos.com/v1/ServiceMonitor")

@@ -33,8 +33,9 @@ import (
 const repository = "../.."
 
 // env is what all tests share. They run one at a time, since CRDs and
-// APIServices belong to the whole cluster.
+// APIServices belong to the whole cluster. Those with OLM come last, side by side.
 var env struct {
+	dir              string // for programs, logs and data
 	tenon, installer string // the built commands
 	bundles          string // real bundle directories
 	kubeconfig       string
@@ -43,13 +44,21 @@ var env struct {
 }
 
 func TestMain(m *testing.M) {
-	if err := runWithCluster(m); err != nil {
+	var err error
+	if programs, inside := os.LookupEnv(isolatedVariable); !inside {
+		err = buildAndRun(m)
+	} else if err = raiseLoopback(); err == nil && programs != "" {
+		err = runWithCluster(m, programs)
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "e2e:", err)
 		os.Exit(1)
 	}
 }
 
-func runWithCluster(m *testing.M) error {
+// buildAndRun builds the programs, which may need the network, and then runs the
+// tests in a network namespace. Where there is none, it runs those without OLM.
+func buildAndRun(m *testing.M) error {
 	if err := checkPrerequisites(); err != nil {
 		return err
 	}
@@ -64,6 +73,23 @@ func runWithCluster(m *testing.M) error {
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, output)
 	}
+	if rig.unavailable = tryIsolation(); rig.unavailable != nil {
+		return runWithCluster(m, dir)
+	}
+	if err := buildOLM(dir); err != nil {
+		return err
+	}
+	tests, err := isolated(dir, os.Args[1:]...)
+	if err != nil {
+		return err
+	}
+	tests.Stdout, tests.Stderr = os.Stdout, os.Stderr
+	return tests.Run()
+}
+
+// runWithCluster runs the tests against a new API server. dir has the programs.
+func runWithCluster(m *testing.M, dir string) error {
+	env.dir, env.bundles = dir, filepath.Join(testfiles.RealRoot(), "bundles")
 	env.tenon, env.installer = filepath.Join(dir, "tenon"), filepath.Join(dir, "example-installer")
 
 	addresses, err := freeAddresses(3)
@@ -83,6 +109,7 @@ func runWithCluster(m *testing.M) error {
 	if err := installOLMCRDs(context.Background()); err != nil {
 		return err
 	}
+	defer stopOLM()
 	m.Run() // its result becomes the exit status
 	return nil
 }
@@ -94,9 +121,10 @@ func checkPrerequisites() error {
 		missing = append(missing, err)
 	}
 	data := testfiles.RealRoot()
-	env.bundles = filepath.Join(data, "bundles")
-	if _, err := os.Stat(env.bundles); err != nil {
-		missing = append(missing, fmt.Errorf("TENON_TESTDATA=%q is not a folder with bundles/", data))
+	for _, folder := range []string{"bundles", "crds"} {
+		if _, err := os.Stat(filepath.Join(data, folder)); err != nil {
+			missing = append(missing, fmt.Errorf("TENON_TESTDATA=%q is not a folder with %s/", data, folder))
+		}
 	}
 	return errors.Join(missing...)
 }
@@ -166,7 +194,10 @@ func connect(ctx context.Context) (err error) {
 }
 
 func installOLMCRDs(ctx context.Context) error {
-	for _, crd := range []*apiextensionsv1.CustomResourceDefinition{crds.ClusterServiceVersion(), crds.Subscription(), crds.InstallPlan()} {
+	for _, crd := range []*apiextensionsv1.CustomResourceDefinition{
+		crds.CatalogSource(), crds.ClusterServiceVersion(), crds.InstallPlan(), crds.OLMConfig(),
+		crds.Operator(), crds.OperatorCondition(), crds.OperatorGroup(), crds.Subscription(),
+	} {
 		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(crd)
 		if err != nil {
 			return err
@@ -176,7 +207,7 @@ func installOLMCRDs(ctx context.Context) error {
 		if _, err := env.kube.Resource(crdResource).Create(ctx, object, metav1.CreateOptions{}); err != nil {
 			return err
 		}
-		api := model.NewAPI(crd.Spec.Group, "v1alpha1", crd.Spec.Names.Kind)
+		api := model.NewAPI(crd.Spec.Group, crd.Spec.Versions[0].Name, crd.Spec.Names.Kind)
 		if err := eventually(ctx, func(ctx context.Context) error { _, err := locate(ctx, api); return err }); err != nil {
 			return err
 		}

@@ -1,0 +1,72 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"regexp"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+var (
+	numbered  = regexp.MustCompile(`(?m)^# \d+\. .*(\n#  +.*)*`)
+	lineBreak = regexp.MustCompile(`\n#  +`)
+	separator = regexp.MustCompile(`, | and `)
+)
+
+// instructions returns the numbered comments of `-o subscriptions`, without their numbers.
+func instructions(file string) (all []string) {
+	for _, comment := range numbered.FindAllString(file, -1) {
+		_, text, _ := strings.Cut(lineBreak.ReplaceAllString(comment, " "), ". ")
+		all = append(all, text)
+	}
+	return all
+}
+
+// follow does what the comments of `-o subscriptions` say, as a person would,
+// and fails on one that it does not know. It returns how many InstallPlans it deleted.
+func (s *scope) follow(file string) (deleted int) {
+	s.t.Helper()
+	s.t.Log(file)
+	var waitedBefore []string
+	// edit changes the file's document that has an object of this name.
+	edit := func(name, pattern, replacement string) {
+		documents := regexp.MustCompile(`(?m)^(# )?---\n(.*[^-]\n)*`)
+		file = documents.ReplaceAllStringFunc(file, func(document string) string {
+			if !regexp.MustCompile(`kind: Subscription\n.*metadata:\n.* name: ` + regexp.QuoteMeta(name) + `\n`).MatchString(document) {
+				return document
+			}
+			return regexp.MustCompile(pattern).ReplaceAllString(document, replacement)
+		})
+	}
+	for _, instruction := range instructions(file) {
+		var words []string
+		says := func(pattern string) bool {
+			words = regexp.MustCompile(pattern).FindStringSubmatch(instruction)
+			return words != nil
+		}
+		switch {
+		case says(`^Apply this file( again)?\.$`):
+			waitedBefore = s.settledOffers()
+			s.apply(file)
+		case says(`^In Subscription (\S+), in this file, set channel to (\S+)\.$`):
+			edit(words[1], `channel: .*`, "channel: "+words[2])
+		case says(`^In this file, uncomment Subscription (\S+)\.$`):
+			edit(words[1], `(?m)^# `, "")
+		case says(`^Delete any InstallPlan that was waiting for approval before step \d+\. `):
+			for _, name := range waitedBefore {
+				check(s.t, env.kube.Resource(installPlans).Namespace(s.namespace).Delete(s.t.Context(), name, metav1.DeleteOptions{}))
+				deleted++
+			}
+		case says(`^Approve the newest InstallPlan, for (.+)\. Wait until each CSV has succeeded\.$`):
+			s.approve(separator.Split(words[1], -1)...)
+			s.awaitSucceeded(separator.Split(words[1], -1)...)
+		case says(`^Leave any other InstallPlan unapproved`):
+			s.settledOffers()
+		default:
+			s.t.Fatalf("cannot follow %q", instruction)
+		}
+	}
+	return deleted
+}
