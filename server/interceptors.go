@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"runtime"
 	"runtime/debug"
+	"strconv"
 	"time"
 
 	"google.golang.org/grpc"
@@ -15,45 +16,42 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
+
+	"github.com/tenon-resolver/tenon/server/internal/gate"
 )
 
 // requestIDKey is the metadata that names a call in the log. A client may send
 // it; a failed call returns it in its trailer.
 const requestIDKey = "x-request-id"
 
+// pushbackKey is the trailer that gRPC's own retries obey.
+const pushbackKey = "grpc-retry-pushback-ms"
+
 var validRequestID = regexp.MustCompile(`^[\w.:/+=-]{1,128}$`)
 
-// interceptUnary and interceptStream surround every call. From the outside in:
-//
-//  1. observe counts, times and logs the call, with the code that the client gets;
-//  2. recoverPanic turns a panic into Internal;
-//  3. checkDecoded refuses a request that is not valid protobuf.
-//
-// The handler then takes a snapshot of the catalogs and, to solve, a slot.
-func (s *Server) interceptUnary(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (_ any, err error) {
-	c := call{method: info.FullMethod, start: time.Now()}
-	defer s.observe(ctx, &c, &err)
-	defer s.recoverPanic(ctx, &c, &err)
-	if err := checkDecoded(req); err != nil {
-		return nil, err
-	}
-	return handler(ctx, req)
-}
-
+// interceptStream surrounds every stream, as service.unary does the other calls.
 func (s *Server) interceptStream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) (err error) {
-	c := call{method: info.FullMethod, start: time.Now()}
-	defer s.observe(stream.Context(), &c, &err)
+	c := s.begin(info.FullMethod)
+	defer s.end(stream.Context(), &c, &err)
 	defer s.recoverPanic(stream.Context(), &c, &err)
-	return handler(service, checkedStream{stream})
+	if info.IsClientStream {
+		return handler(service, stream)
+	}
+	return handler(service, oneRequestStream{stream, s.arrivals})
 }
 
-type checkedStream struct{ grpc.ServerStream }
+// oneRequestStream reads its request as a unary call does.
+type oneRequestStream struct {
+	grpc.ServerStream
+	arrivals *arrivals
+}
 
-func (s checkedStream) RecvMsg(m any) error {
-	if err := s.ServerStream.RecvMsg(m); err != nil {
+func (s oneRequestStream) RecvMsg(m any) error {
+	request, err := s.arrivals.receive(s.ServerStream.RecvMsg)
+	if err != nil {
 		return err
 	}
-	return checkDecoded(m)
+	return request.decode(m)
 }
 
 // call is a call in progress, or an item of a batch.
@@ -75,8 +73,14 @@ func (c *call) requestID(ctx context.Context) string {
 	return c.id
 }
 
-// observe logs no error's message, since that may quote the request.
-func (s *Server) observe(ctx context.Context, c *call, err *error) {
+func (s *Server) begin(method string) call {
+	s.openCalls.Add(1)
+	return call{method: method, start: time.Now()}
+}
+
+// end counts, times and logs a call. It logs no error's message, since that may quote the request.
+func (s *Server) end(ctx context.Context, c *call, err *error) {
+	s.openCalls.Add(-1)
 	method := s.metrics.methods[c.method]
 	if method == "" { // health and reflection
 		return
@@ -87,8 +91,11 @@ func (s *Server) observe(ctx context.Context, c *call, err *error) {
 
 	level := slog.LevelDebug
 	if code != codes.OK {
-		// This fails only if the client has gone.
-		_ = grpc.SetTrailer(ctx, metadata.Pairs(requestIDKey, c.requestID(ctx)))
+		trailer := metadata.Pairs(requestIDKey, c.requestID(ctx))
+		if code == codes.ResourceExhausted {
+			trailer.Set(pushbackKey, pushback(*err))
+		}
+		_ = grpc.SetTrailer(ctx, trailer) // fails only if the client has gone
 		if !clientsFault(code) && s.warnings.Allow() {
 			level = slog.LevelWarn
 		}
@@ -102,6 +109,15 @@ func (s *Server) observe(ctx context.Context, c *call, err *error) {
 	}
 	s.opts.Logger.Log(ctx, level, "call ended", "request_id", c.requestID(ctx), "method", method,
 		"code", code.String(), "took", took.Round(time.Microsecond).String(), "peer", from)
+}
+
+// pushback tells a client's retry policy when to try again, or that it is of no use.
+func pushback(err error) string {
+	delay, ok := gate.RetryDelay(err)
+	if !ok {
+		return "-1"
+	}
+	return strconv.FormatInt(delay.Milliseconds(), 10)
 }
 
 func clientsFault(code codes.Code) bool {

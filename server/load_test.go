@@ -14,11 +14,13 @@ import (
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
-// solving reports whether any goroutine is inside the solver.
-func solving() bool {
+// inStack reports whether any goroutine's stack has that text.
+func inStack(text string) bool {
 	stacks := make([]byte, 4<<20)
-	return strings.Contains(string(stacks[:runtime.Stack(stacks, true)]), "github.com/go-air/gini")
+	return strings.Contains(string(stacks[:runtime.Stack(stacks, true)]), text)
 }
+
+func solving() bool { return inStack("github.com/go-air/gini") }
 
 func TestHardProblemStops(t *testing.T) {
 	for _, c := range []struct {
@@ -61,9 +63,9 @@ func TestHardRequestsStarveNothing(t *testing.T) {
 	for range hard {
 		results = append(results, inBackground(func() error { return errorOf(r.Solve(ctx, pigeonhole())) }))
 	}
-	eventually(t, "one hard request runs and the others wait", func() bool {
+	eventually(t, "two hard requests run and the others wait", func() bool {
 		must(r.Resolve(ctx, installs("app")))(t)
-		return r.metric(`tenon_solves_queued{class="long"}`) == hard-1
+		return r.metric(`tenon_solves_queued{class="long"}`) == hard-2
 	})
 	if answers := runBatch(t, r, installs("app"), installs("lib")); answers[1].GetResponse() == nil {
 		t.Errorf("batch: %v", answers)

@@ -63,7 +63,7 @@ func newMetrics(state stateCollector) *metrics {
 		m.requests.WithLabelValues(name, codes.OK.String())
 		m.duration.WithLabelValues(name)
 	}
-	for _, name := range []string{"Resolve", "Solve", "CheckCatalog"} {
+	for _, name := range []string{"Resolve", "Solve", "PlanClusterUpgrade", "CheckCatalog"} {
 		m.solveTime.WithLabelValues(name)
 		m.variables.WithLabelValues(name)
 		m.solverCalls.WithLabelValues(name)

@@ -29,14 +29,16 @@ func (state stateCollector) Collect(out chan<- prometheus.Metric) {
 		}
 		out <- metric
 	}
-	g := state.gate
+	g := state.gate.Stats()
 	sample(gauge, "tenon_ready", "1 if every catalog is loaded and the server is not stopping.", oneIf(state.health.isReady()))
-	sample(gauge, "tenon_solves_running", "Solve slots in use.", float64(g.Running()))
-	sample(counter, "tenon_solve_restarts_total", "Times that a slow solve gave up its slot, to start again later.", float64(g.Restarts()))
+	sample(gauge, "tenon_solves_running", "Solve slots in use.", float64(g.Running))
+	sample(counter, "tenon_solve_pauses_total", "Times that a solve gave up its slot, to go on later.", float64(g.Pauses))
+	sample(counter, "tenon_solve_restarts_total", "Always 0: a solve pauses, and never starts again.", 0)
+	sample(gauge, "tenon_request_memory_bytes", "Estimated memory of the requests in progress and their responses.", float64(g.Memory))
 	for class := range gate.Class(gate.Classes) {
 		labels = prometheus.Labels{"class": class.String()}
-		sample(gauge, "tenon_solves_queued", "Solves that wait for a slot.", float64(g.Queued(class)))
-		sample(counter, "tenon_solves_refused_total", "Solves that found their queue full.", float64(g.Refused(class)))
+		sample(gauge, "tenon_solves_queued", "Solves that wait for a slot or for memory.", float64(g.Queued[class]))
+		sample(counter, "tenon_solves_refused_total", "Solves that were refused because the server was busy.", float64(g.Refused[class]))
 	}
 	for _, c := range state.catalogs.report() {
 		labels = prometheus.Labels{"catalog": c.name}

@@ -38,7 +38,7 @@ func (c *catalogSet) start(ctx context.Context) (stop func()) {
 	}
 	return func() {
 		cancel()
-		returnsWithin(abandonLoads, following.Wait)
+		waitAtMost(abandonLoads, following.Wait)
 	}
 }
 
@@ -108,4 +108,17 @@ func describeFailure(err error) string {
 		return "no cause was given"
 	}
 	return text.Clip(message, maxFailureBytes)
+}
+
+// waitAtMost calls f, and stops waiting for it after limit.
+func waitAtMost(limit time.Duration, f func()) {
+	returned := make(chan struct{})
+	go func() {
+		f()
+		close(returned)
+	}()
+	select {
+	case <-returned:
+	case <-time.After(limit):
+	}
 }

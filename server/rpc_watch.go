@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -9,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/server/internal/gate"
 )
 
 // WatchCatalogs ends when draining starts, even if its client has stopped reading.
@@ -19,7 +21,7 @@ func (s *service) WatchCatalogs(req *tenonv1.WatchCatalogsRequest, stream tenonv
 	}
 	defer s.openWatches.Add(-1)
 	if s.openWatches.Add(1) > maxOpenWatches {
-		return status.Errorf(codes.ResourceExhausted, "the server is busy: %d watches are open", maxOpenWatches)
+		return gate.Busy(time.Second, "%d watches are open", maxOpenWatches)
 	}
 	// Only the handler's return ends a Send that is blocked.
 	ended := make(chan error, 1)

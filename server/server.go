@@ -15,12 +15,12 @@ import (
 	"golang.org/x/time/rate"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/experimental"
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
 
 	"github.com/tenon-resolver/tenon/catalog"
 	"github.com/tenon-resolver/tenon/internal/limits"
-	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver"
 	"github.com/tenon-resolver/tenon/server/internal/gate"
 )
@@ -29,12 +29,15 @@ import (
 type Server struct {
 	opts     Options
 	catalogs *catalogSet
+	arrivals *arrivals
 	gate     *gate.Gate
 	health   *healthService
 	metrics  *metrics
 	warnings *rate.Limiter // of failed calls: an overload must not flood the log too
 	resolve  resolveFunc
 	served   atomic.Bool
+
+	openCalls, openBatches, openWatches atomic.Int64
 }
 
 // New returns a server of the sources' catalogs, best first. Their names must
@@ -44,7 +47,10 @@ func New(sources []catalog.Source, opts Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{opts: opts, gate: gate.New(opts.MaxSolves, opts.MaxQueue), health: newHealthService(), warnings: rate.NewLimiter(10, 100), resolve: (*resolver.Resolver).Resolve}
+	s := &Server{
+		opts: opts, arrivals: &arrivals{limit: opts.MaxMemory / arrivalShare}, gate: gate.New(opts.MaxSolves, opts.MaxQueue, opts.MaxMemory),
+		health: newHealthService(), warnings: rate.NewLimiter(10, 100), resolve: (*resolver.Resolver).Resolve,
+	}
 	if s.catalogs, err = newCatalogSet(sources, opts, s.health.setReady); err != nil {
 		return nil, err
 	}
@@ -67,7 +73,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		return err
 	}
 	log := s.opts.Logger
-	log.Info("serving gRPC", "address", listener.Addr().String(), "tls", s.opts.TLS != nil)
+	log.Info("serving gRPC", "address", listener.Addr().String(), "tls", s.opts.TLS != nil, "max_memory", s.opts.MaxMemory)
 	if address, ok := listener.Addr().(*net.TCPAddr); ok && s.opts.TLS == nil && !address.IP.IsLoopback() {
 		log.Warn("listening in plaintext beyond loopback: requests may hold secrets, and anyone who can connect may call", "address", address.String())
 	}
@@ -89,7 +95,7 @@ func (s *Server) Reload() { s.catalogs.reload() }
 
 func (s *Server) newGRPCServer() (*grpc.Server, error) {
 	options := []grpc.ServerOption{
-		grpc.UnaryInterceptor(s.interceptUnary),
+		experimental.BufferPool(s.arrivals),
 		grpc.StreamInterceptor(s.interceptStream),
 		grpc.ForceServerCodecV2(newCodec()),
 		grpc.MaxRecvMsgSize(limits.RequestBytes),
@@ -112,7 +118,7 @@ func (s *Server) newGRPCServer() (*grpc.Server, error) {
 		return nil, err
 	}
 	rpc := grpc.NewServer(options...)
-	tenonv1.RegisterResolverServiceServer(rpc, &service{Server: s})
+	(&service{Server: s}).register(rpc)
 	healthpb.RegisterHealthServer(rpc, s.health)
 	registerReflection(rpc, descriptors)
 	return rpc, nil
@@ -122,25 +128,30 @@ func (s *Server) newGRPCServer() (*grpc.Server, error) {
 func (s *Server) drain(rpc *grpc.Server) {
 	log := s.opts.Logger
 	log.Info("draining", "timeout", s.opts.DrainTimeout.String())
+	watched := s.openWatches.Load() > 0
 	s.health.setDraining()
-	if !returnsWithin(s.opts.DrainTimeout, rpc.GracefulStop) {
-		log.Warn("cancelling the calls that are still in progress")
-		rpc.Stop()
-	}
-	log.Info("stopped")
-}
-
-// returnsWithin calls f, and stops waiting for it after limit.
-func returnsWithin(limit time.Duration, f func()) bool {
-	returned := make(chan struct{})
+	defer log.Info("stopped")
+	stopped := make(chan struct{})
 	go func() {
-		f()
-		close(returned)
+		rpc.GracefulStop()
+		close(stopped)
 	}()
-	select {
-	case <-returned:
-		return true
-	case <-time.After(limit):
-		return false
+	timeout := time.After(s.opts.DrainTimeout)
+	for idle := false; ; {
+		select {
+		case <-stopped:
+			return
+		case <-timeout:
+			log.Warn("cancelling the calls that are still in progress")
+			rpc.Stop()
+			return
+		case <-time.After(flushTime):
+		}
+		// gRPC would wait for ever to tell a watcher that does not read that its watch has ended.
+		wasIdle := idle
+		if idle = s.openCalls.Load() == 0 && s.gate.Stats().Unsent == 0; watched && idle && wasIdle {
+			rpc.Stop()
+			return
+		}
 	}
 }

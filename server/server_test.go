@@ -23,6 +23,7 @@ func TestNewRefuses(t *testing.T) {
 		"is nil":       {sources: []catalog.Source{nil}},
 		"two catalogs": {sources: []catalog.Source{sourceFunc{name: "a"}, sourceFunc{name: "a"}}},
 		"is kept for":  {sources: []catalog.Source{sourceFunc{name: "inline"}}},
+		"128 MiB":      {options: Options{MaxMemory: 1 << 20}},
 		"negative":     {options: Options{MaxSolves: -1}},
 	} {
 		if _, err := New(s.sources, s.options); err == nil || !strings.Contains(err.Error(), want) {

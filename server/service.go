@@ -2,10 +2,12 @@ package server
 
 import (
 	"context"
-	"sync/atomic"
-	"time"
+	"slices"
 
-	"github.com/tenon-resolver/tenon/internal/progress"
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver"
 )
@@ -17,26 +19,45 @@ type resolveFunc func(*resolver.Resolver, context.Context, *tenonv1.ResolveReque
 type service struct {
 	tenonv1.UnimplementedResolverServiceServer
 	*Server
-	openBatches, openWatches atomic.Int64
 }
 
-// inSlot runs work in a solve slot, and measures it under the name of method.
-// The gate may run work again, so it must have no effect but its result.
-func inSlot[R any](ctx context.Context, s *service, method string, limit time.Duration, work func(context.Context) (R, error)) (result R, err error) {
-	var (
-		started bool
-		ran     time.Duration
-		size    progress.Size
-	)
-	err = s.gate.Do(progress.WithSize(ctx, &size), limit, func(ctx context.Context) (err error) {
-		started, size = true, progress.Size{}
-		start := time.Now()
-		result, err = work(ctx)
-		ran += time.Since(start)
-		return err
-	})
-	if started {
-		s.metrics.observeSolve(method, ran, size)
+// register wraps each unary method. An interceptor would come too late, when the
+// request has been read and decoded.
+func (s *service) register(rpc *grpc.Server) {
+	desc := tenonv1.ResolverService_ServiceDesc
+	desc.Methods = slices.Clone(desc.Methods)
+	for i, method := range desc.Methods {
+		desc.Methods[i].Handler = s.unary("/"+desc.ServiceName+"/"+method.MethodName, method)
 	}
-	return result, err
+	rpc.RegisterService(&desc, s)
+}
+
+func (s *service) unary(fullName string, method grpc.MethodDesc) grpc.MethodHandler {
+	input := tenonv1.File_tenon_v1_service_proto.Services().ByName("ResolverService").Methods().ByName(protoreflect.Name(method.MethodName)).Input()
+	return func(_ any, ctx context.Context, recv func(any) error, _ grpc.UnaryServerInterceptor) (_ any, err error) {
+		c := s.begin(fullName)
+		defer s.end(ctx, &c, &err)
+		defer s.recoverPanic(ctx, &c, &err)
+		request, err := s.arrivals.receive(recv)
+		if err != nil {
+			return nil, err
+		}
+		if s.timeLimit(method.MethodName) == 0 {
+			return method.Handler(s, ctx, request.decode, nil)
+		}
+		t, err := s.newTask(method.MethodName, request, input)
+		if err != nil {
+			return nil, err
+		}
+		// No slot is held while the catalogs first load.
+		if _, err := s.catalogs.snapshot(ctx); err != nil {
+			t.started()
+			return nil, err
+		}
+		return s.inSlot(ctx, t, func(ctx context.Context) (proto.Message, error) {
+			response, err := method.Handler(s, ctx, request.decode, nil)
+			message, _ := response.(proto.Message)
+			return message, err
+		})
+	}
 }

@@ -3,9 +3,14 @@ package server
 import (
 	"context"
 	"fmt"
+	"log/slog"
+	"runtime"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
 
@@ -49,4 +54,37 @@ func TestWatchFollowsTheList(t *testing.T) {
 	}
 	must(0, r.stop())(t)
 	wantCode(t, errorOf(watch.Recv()), codes.Unavailable, "stopping")
+}
+
+func TestStalledWatchHoldsLittleAndDelaysNoStop(t *testing.T) {
+	// Each load fails anew, with the longest message that is kept, so each list is news.
+	good := must(mainCatalog(t)[0].Load(t.Context()))(t)
+	var loads atomic.Int64
+	r := start(t, setup{
+		options: Options{PollInterval: time.Microsecond, DrainTimeout: time.Hour, Logger: slog.New(slog.DiscardHandler)},
+		sources: []catalog.Source{sourceFunc{"main", func(context.Context) (*catalog.Catalog, error) {
+			if n := loads.Add(1); n > 1 {
+				return nil, fmt.Errorf("%d %s", n, strings.Repeat("x", maxFailureBytes))
+			}
+			return good, nil
+		}}},
+	})
+	client := tenonv1.NewResolverServiceClient(dial(t, r.listener.Addr().String(), grpc.WithStaticStreamWindowSize(64<<10)))
+	must(client.WatchCatalogs(t.Context(), &tenonv1.WatchCatalogsRequest{}))(t)
+	eventually(t, "the watch cannot send", func() bool { r.server.Reload(); return inStack("writeQuota).get") })
+
+	before, enough := liveHeap(), loads.Load()+2000
+	for loads.Load() < enough {
+		r.server.Reload()
+		runtime.Gosched()
+	}
+	if grown := liveHeap() - before; grown > 1<<20 {
+		t.Errorf("the heap grew by %d bytes", grown)
+	}
+	select {
+	case err := <-inBackground(r.stop):
+		must(0, err)(t)
+	case <-time.After(patience):
+		t.Error("the watch holds up the stop")
+	}
 }

@@ -179,6 +179,8 @@ func TestServeFailsToStart(t *testing.T) {
 		"--metrics-listen=" + taken.Addr().String(): "--metrics-listen",
 		"--listen=":             "--listen",
 		"--solve-timeout=0":     "--solve-timeout",
+		"--max-memory=1MiB":     "at least 128MiB",
+		"--max-memory=lots":     "--max-memory",
 		"--max-queue=-1":        "--max-queue",
 		"--log-level=loud":      "--log-level",
 		"--log-format=xml":      "--log-format",

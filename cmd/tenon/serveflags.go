@@ -2,11 +2,14 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/tenon-resolver/tenon/internal/limits"
 	"github.com/tenon-resolver/tenon/internal/tlsconf"
@@ -23,6 +26,7 @@ type serveFlags struct {
 	catalogs                  catalogFlags
 	options                   server.Options
 	listen, metricsListen     string
+	maxMemory                 string
 	certFile, keyFile, caFile string
 	logLevel, logFormat       choice
 	pprof                     bool
@@ -43,6 +47,7 @@ func (s *serveFlags) register(cmd *cobra.Command) {
 	group.DurationVar(&s.options.SolveTimeout, "solve-timeout", limits.SolveTime, "give up on a resolve or solve after this long, waiting included")
 	group.IntVar(&s.options.MaxSolves, "max-solves", 0, "run at most `N` solves at once (default: two for each core, and at least 4)")
 	group.IntVar(&s.options.MaxQueue, "max-queue", limits.QueuedSolves, "let at most `N` solves wait in a queue, and refuse more")
+	group.StringVar(&s.maxMemory, "max-memory", "", "let requests and responses take about `SIZE` between them, such as 600MiB (default: two thirds of GOMEMLIMIT, or 4GiB)")
 	group.DurationVar(&s.options.DrainTimeout, "drain-timeout", limits.DrainTime, "after SIGTERM, let calls go on for this long")
 	addGroup(flags, "Limit flags", group)
 
@@ -75,6 +80,12 @@ func (s *serveFlags) serverOptions(stderr io.Writer) (options server.Options, er
 		return options, errors.New("--tls-cert and --tls-key must be given together")
 	case s.caFile != "" && s.certFile == "":
 		return options, errors.New("--tls-client-ca needs --tls-cert and --tls-key")
+	}
+	if s.maxMemory != "" {
+		size, err := resource.ParseQuantity(strings.TrimSuffix(s.maxMemory, "B"))
+		if options.MaxMemory = size.Value(); err != nil || options.MaxMemory < limits.LeastServerMemory {
+			return options, fmt.Errorf("--max-memory must be a size of at least %dMiB, not %q", limits.LeastServerMemory>>20, s.maxMemory)
+		}
 	}
 	if options.PollInterval == 0 {
 		options.PollInterval = -1

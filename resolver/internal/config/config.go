@@ -12,9 +12,13 @@ import (
 	"slices"
 
 	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/progress"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/schema"
 )
+
+// memoryPerSize is about how many bytes a request holds for each that its layers count as.
+const memoryPerSize = 3
 
 // Input is one package in a plan's end state.
 type Input struct {
@@ -47,7 +51,7 @@ func (s *Shared) Merge(ctx context.Context, in Input) (Result, error) {
 	if err != nil || unconfigured && in.Bundle.Config == nil {
 		return Result{Warnings: warnings}, err
 	}
-	if err := ctx.Err(); err != nil {
+	if err := progress.Pace(ctx, memoryPerSize*s.size); err != nil {
 		return Result{}, err
 	}
 

@@ -14,6 +14,7 @@ import (
 type Shared struct {
 	layers  []*layer
 	own     map[*tenonv1.ConfigLayer]*layer
+	size    int64 // of the layers, each counted for every package that it may reach
 	cache   *Cache
 	brought compiledSet // of the bundles that the request itself has
 }
@@ -63,6 +64,7 @@ func Compile(req *tenonv1.ResolveRequest, cache *Cache) (*Shared, error) {
 			s.own[spec] = l
 		}
 	}
+	s.size = size
 	return s, nil
 }
 

@@ -19,6 +19,9 @@ const (
 // shortestSlice is how long gini first searches before a look at the context.
 const shortestSlice = 10 * time.Millisecond
 
+// About what a request holds for a problem, with the candidates behind it.
+const bytesPerVariable, bytesPerLiteral = 1000, 24
+
 // engine is gini, loaded with one problem.
 type engine struct {
 	gini *gini.Gini
@@ -35,6 +38,9 @@ func newEngine(ctx context.Context, w *scratch, p *Problem, switchable bool) (en
 	if err != nil {
 		return engine{}, err
 	}
+	if err := progress.Pace(ctx, bytesPerVariable*int64(max(p.vars, int32(w.vars)))+bytesPerLiteral*int64(len(w.lits))); err != nil {
+		return engine{}, err
+	}
 	size := progress.SizeFrom(ctx)
 	if size != nil {
 		size.Variables += int(p.vars)
@@ -49,7 +55,7 @@ func (e *engine) satisfiable(ctx context.Context, assumptions []z.Lit) (bool, er
 	}
 	// Each slice starts its descent again, so they lengthen until one can end.
 	for spent := time.Duration(0); ; {
-		if err := ctx.Err(); err != nil {
+		if err := progress.Pace(ctx, 0); err != nil {
 			return false, err
 		}
 		slice := shortestSlice + spent/16

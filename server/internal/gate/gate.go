@@ -1,25 +1,23 @@
-// Package gate shares solve slots so that hard work cannot starve easy work.
+// Package gate shares a server's solve slots and memory, so that hard work cannot
+// starve easy work, and work that is let in can finish.
 //
-// Nobody can tell a hard request before running it, so all work starts as Quick
-// and moves down a class each time that it outlasts one. Slow and Long work
-// together may hold half of the slots, and Long work a quarter. Work that
-// outlasts its class when the next is full is cancelled, waits there without a
-// slot, and runs again from the start. It must therefore be free of effects.
+// Work moves down a class each time that it outlasts one. Slow and Long work
+// together may hold half of the slots. Work that finds no slot in its new class,
+// or not the memory that it needs, pauses and keeps what it has done. Whatever
+// would wait until it is too late is refused instead.
 package gate
 
 import (
 	"context"
 	"errors"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 )
 
-// Class says how long work has been seen to run.
+// Class says how long work has run, or is expected to.
 type Class int
 
 // The classes, in the order that work passes through them.
@@ -32,162 +30,82 @@ const (
 
 func (c Class) String() string { return [Classes]string{"quick", "slow", "long"}[c] }
 
-// stay is how long work runs in a class before it must move to the next.
-var stay = [Long]time.Duration{Quick: 50 * time.Millisecond, Slow: 500 * time.Millisecond}
+// begins is the running time from which work is in each class.
+var begins = [Classes]time.Duration{Slow: 50 * time.Millisecond, Long: 550 * time.Millisecond}
+
+func classOf(ran time.Duration) Class {
+	class := Long
+	for ran < begins[class] {
+		class--
+	}
+	return class
+}
 
 var errTimeLimit = errors.New("the time limit has passed")
 
-// Gate admits work. It is safe for concurrent use.
+// Gate admits work. It is safe for concurrent use. Its errors are gRPC status errors.
 type Gate struct {
-	// Running work holds a token of its own class and of each quicker one, so a
-	// Quick token is a slot. Tokens are awaited slowest first, which rules out deadlock.
-	tokens   [Classes]*semaphore.Weighted
-	maxQueue int64
+	slots, maxQueue int
 
-	running  atomic.Int64
-	queued   [Classes]atomic.Int64
-	refused  [Classes]atomic.Int64
-	restarts atomic.Int64
+	mu        sync.Mutex
+	arrivals  int64
+	running   [Classes]int
+	queues    [Classes][]*Turn // each oldest first
+	refused   [Classes]int
+	pauses    int
+	histories map[likeness]*history
+	memory
 }
 
-// New returns a gate with that many slots, and room for maxQueue to wait in each class.
-func New(slots, maxQueue int) *Gate {
-	g := &Gate{maxQueue: int64(maxQueue)}
-	for class := range g.tokens {
-		g.tokens[class] = semaphore.NewWeighted(int64(max(slots>>class, 1)))
+// New returns a gate with that many slots, room for maxQueue to wait in each
+// class, and that many bytes of memory.
+func New(slots, maxQueue int, bytes int64) *Gate {
+	return &Gate{slots: slots, maxQueue: maxQueue, histories: map[likeness]*history{}, memory: newMemory(bytes)}
+}
+
+// Stats are a gate's state, and its counts of events.
+type Stats struct {
+	Running, Pauses int
+	Queued, Refused [Classes]int
+	Memory, Unsent  int64 // the bytes in use, and those of them that are responses
+}
+
+// Stats returns the state of this moment.
+func (g *Gate) Stats() Stats {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	s := Stats{Running: g.busySlots(), Pauses: g.pauses, Refused: g.refused, Memory: g.requests.used + g.work.used, Unsent: g.unsent}
+	for class, queue := range g.queues {
+		s.Queued[class] = len(queue)
 	}
-	return g
+	return s
 }
 
-// Running returns how many slots are in use.
-func (g *Gate) Running() int64 { return g.running.Load() }
-
-// Queued returns how much work waits in a class.
-func (g *Gate) Queued(class Class) int64 { return g.queued[class].Load() }
-
-// Refused returns how often a class's queue has been full.
-func (g *Gate) Refused(class Class) int64 { return g.refused[class].Load() }
-
-// Restarts returns how often work has had to give up its slot.
-func (g *Gate) Restarts() int64 { return g.restarts.Load() }
-
-// Do runs work in a slot, perhaps more than once, and returns its last result.
-// work must return soon after its context ends. Waiting and running together
-// take at most limit. The gate's own errors are gRPC status errors.
-func (g *Gate) Do(ctx context.Context, limit time.Duration, work func(context.Context) error) error {
-	deadline := time.Now().Add(limit)
-	for class := Quick; ; class++ {
-		t := &turn{gate: g, class: class}
-		err := t.take(ctx, deadline, work)
-		switch {
-		case err == nil:
-			return nil
-		case t.expired && ctx.Err() == nil:
-			return status.Errorf(codes.DeadlineExceeded, "no answer within the server's time limit of %s", limit)
-		case !t.evicted || ctx.Err() != nil:
-			return err
-		}
-		g.restarts.Add(1)
-		class = t.class
-	}
+// Job describes work before it has run.
+type Job struct {
+	Kind  string // one of a few, such as a method's name
+	Bytes int    // of its request
+	Limit time.Duration
 }
 
-// enter takes the tokens of a class, and waits for them if it must.
-func (g *Gate) enter(ctx context.Context, class Class) error {
-	queued := false
-	for c := class; c >= Quick; c-- {
-		if g.tokens[c].TryAcquire(1) {
-			continue
-		}
-		if !queued {
-			queued = true
-			if !g.join(class) {
-				g.release(c+1, class)
-				return status.Errorf(codes.ResourceExhausted, "the server is busy: its queue of %d for %s requests is full", g.maxQueue, class)
-			}
-			defer g.queued[class].Add(-1)
-		}
-		if err := g.tokens[c].Acquire(ctx, 1); err != nil {
-			g.release(c+1, class)
-			return status.FromContextError(err).Err()
-		}
-	}
-	return nil
-}
-
-func (g *Gate) join(class Class) bool {
-	if g.queued[class].Add(1) <= g.maxQueue {
-		return true
-	}
-	g.queued[class].Add(-1)
-	g.refused[class].Add(1)
-	return false
-}
-
-func (g *Gate) release(from, to Class) {
-	for c := from; c <= to; c++ {
-		g.tokens[c].Release(1)
-	}
-}
-
-// turn is one wait for a slot and one run in it.
-type turn struct {
-	gate    *Gate
-	cancel  context.CancelFunc
-	expired bool // it ended at the deadline
-
-	mu      sync.Mutex
-	class   Class
-	timer   *time.Timer // calls reclassify; nil if it started as Long
-	evicted bool        // it was cancelled to free its slot
-	over    bool
-}
-
-func (t *turn) take(ctx context.Context, deadline time.Time, work func(context.Context) error) error {
-	ctx, t.cancel = context.WithDeadlineCause(ctx, deadline, errTimeLimit)
-	defer t.cancel()
-	err := t.gate.enter(ctx, t.class)
+// Do runs work once, in a slot. work must call Turn.Pace often, and return soon
+// after its context ends. Waiting and running together take at most job.Limit.
+func (g *Gate) Do(ctx context.Context, job Job, work func(context.Context, *Turn) error) error {
+	limited, cancel := context.WithTimeoutCause(ctx, job.Limit, errTimeLimit)
+	defer cancel()
+	t := &Turn{gate: g, ctx: limited, cancel: cancel}
+	t.deadline, _ = limited.Deadline()
+	defer t.end()
+	err := t.begin(job)
 	if err == nil {
-		t.begin()
-		defer t.end()
-		err = work(ctx)
+		err = work(limited, t)
 	}
-	t.expired = err != nil && errors.Is(context.Cause(ctx), errTimeLimit)
+	t.finished = err == nil
+	switch {
+	case t.refusal != nil:
+		return t.refusal
+	case err != nil && ctx.Err() == nil && errors.Is(context.Cause(limited), errTimeLimit):
+		return status.Errorf(codes.DeadlineExceeded, "no answer within the server's time limit of %s", job.Limit)
+	}
 	return err
-}
-
-func (t *turn) begin() {
-	t.gate.running.Add(1)
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.class < Long {
-		t.timer = time.AfterFunc(stay[t.class], t.reclassify)
-	}
-}
-
-func (t *turn) reclassify() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.over {
-		return
-	}
-	if !t.gate.tokens[t.class+1].TryAcquire(1) {
-		t.evicted = true
-		t.cancel()
-		return
-	}
-	if t.class++; t.class < Long {
-		t.timer.Reset(stay[t.class])
-	}
-}
-
-func (t *turn) end() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.over = true
-	if t.timer != nil {
-		t.timer.Stop()
-	}
-	t.gate.running.Add(-1)
-	t.gate.release(Quick, t.class)
 }

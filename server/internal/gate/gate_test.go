@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -15,125 +16,220 @@ import (
 const (
 	limit   = 10 * time.Second
 	forever = time.Hour
+	step    = 10 * time.Millisecond
+	mib     = 1 << 20
+	budget  = 640 * mib // of which 480 are for work, and 360 for one job
 )
 
-// needs returns work that must run for d without a break.
-func needs(d time.Duration) func(context.Context) error {
-	return func(ctx context.Context) error {
-		select {
-		case <-time.After(d):
-			return nil
-		case <-ctx.Done():
-			return status.FromContextError(ctx.Err()).Err()
-		}
-	}
+// job runs for a time, in steps. It holds the first of memory from its start, the
+// second from its next step, and so on.
+type job struct {
+	time   time.Duration
+	bytes  int
+	memory []int64
+	each   func() // is called at each step
 }
 
-func timed(ctx context.Context, g *Gate, work func(context.Context) error) (time.Duration, codes.Code) {
+func (j job) run(ctx context.Context, g *Gate) (took time.Duration, _ error) {
 	start := time.Now()
-	err := g.Do(ctx, limit, work)
-	return time.Since(start), status.Code(err)
+	err := g.Do(ctx, Job{Bytes: j.bytes, Limit: limit}, func(ctx context.Context, turn *Turn) error {
+		for i := range int(j.time / step) {
+			var bytes int64
+			if i < len(j.memory) {
+				bytes = j.memory[i]
+			}
+			if turn.Pace(bytes); ctx.Err() != nil {
+				return status.FromContextError(ctx.Err()).Err()
+			}
+			if j.each != nil {
+				j.each()
+			}
+			time.Sleep(step)
+		}
+		return nil
+	})
+	return time.Since(start), err
 }
 
-// checkIdle fails unless every token has come back.
-func checkIdle(t *testing.T, g *Gate, slots int64) {
+func (j job) want(t *testing.T, g *Gate, code codes.Code, within time.Duration) error {
 	t.Helper()
-	for class := range Class(Classes) {
-		if g.Running() != 0 || g.Queued(class) != 0 || !g.tokens[class].TryAcquire(max(slots>>class, 1)) {
-			t.Errorf("class %s is not idle", class)
-		}
+	took, err := j.run(t.Context(), g)
+	if status.Code(err) != code || took > within {
+		t.Errorf("%+v: got %v after %s, want %s within %s", j, err, took, code, within)
 	}
+	return err
+}
+
+// withGate runs test on a fake clock, and checks that everything is given back.
+func withGate(t *testing.T, maxQueue int, test func(*testing.T, *Gate, *sync.WaitGroup)) {
+	synctest.Test(t, func(t *testing.T) {
+		g := New(4, maxQueue, budget)
+		var all sync.WaitGroup
+		test(t, g, &all)
+		all.Wait()
+		if s := g.Stats(); s.Running != 0 || s.Queued != [Classes]int{} || s.Memory != 0 || len(g.short) != 0 {
+			t.Errorf("not idle: %+v", s)
+		}
+	})
 }
 
 func TestHardWorkStarvesNothing(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		g := New(4, 100)
-		var running atomic.Int64
-		var hard sync.WaitGroup
+	withGate(t, 100, func(t *testing.T, g *Gate, all *sync.WaitGroup) {
 		for range 10 {
-			hard.Go(func() {
-				took, code := timed(t.Context(), g, func(ctx context.Context) error {
-					defer running.Add(-1)
-					if running.Add(1) > 4 {
-						t.Error("more work runs than there are slots")
-					}
-					return needs(forever)(ctx)
-				})
-				if took != limit || code != codes.DeadlineExceeded {
-					t.Errorf("hard work: %s after %s, want DeadlineExceeded after %s", code, took, limit)
+			all.Go(func() {
+				if took, err := (job{time: forever}).run(t.Context(), g); err == nil || took > limit+step {
+					t.Errorf("hard work: %v after %s", err, took)
 				}
 			})
 		}
 		synctest.Wait()
 		// At worst it waits while each that is ahead proves itself hard.
-		if took, code := timed(t.Context(), g, needs(0)); code != codes.OK || took > 4*stay[Quick] {
-			t.Errorf("easy work just behind: %s after %s", code, took)
-		}
+		job{}.want(t, g, codes.OK, 4*begins[Slow])
 		for range 50 {
 			time.Sleep(100 * time.Millisecond)
-			if took, code := timed(t.Context(), g, needs(0)); code != codes.OK || took != 0 {
-				t.Errorf("easy work: %s after %s", code, took)
-			}
+			job{}.want(t, g, codes.OK, 0)
 		}
-		const middling = 300 * time.Millisecond
-		if took, code := timed(t.Context(), g, needs(middling)); code != codes.OK || took != middling {
-			t.Errorf("middling work: %s after %s", code, took)
-		}
-		hard.Wait()
-		checkIdle(t, g, 4)
+		job{time: 300 * time.Millisecond}.want(t, g, codes.OK, 300*time.Millisecond+step)
 	})
 }
 
-func TestLongWorkTakesTurns(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		g := New(4, 100)
-		start := time.Now()
-		var all sync.WaitGroup
-		for range 2 {
-			all.Go(func() {
-				if _, code := timed(t.Context(), g, needs(2*time.Second)); code != codes.OK {
-					t.Errorf("got %s", code)
-				}
-			})
+func TestPausedWorkLosesNothing(t *testing.T) {
+	withGate(t, 100, func(t *testing.T, g *Gate, all *sync.WaitGroup) {
+		var steps atomic.Int64
+		for range 8 { // 16 s in two slots
+			all.Go(func() { job{time: 2 * time.Second, each: func() { steps.Add(1) }}.want(t, g, codes.OK, 9*time.Second) })
 		}
 		all.Wait()
-		if took := time.Since(start); took != 4*time.Second || g.Restarts() != 1 {
-			t.Errorf("took %s with %d restarts, want 4s with 1", took, g.Restarts())
+		if pauses := g.Stats().Pauses; steps.Load() != 8*200 || pauses == 0 {
+			t.Errorf("%d steps and %d pauses, want 1600 and some", steps.Load(), pauses)
 		}
-		checkIdle(t, g, 4)
 	})
+}
+
+func TestOverloadKeepsThroughput(t *testing.T) {
+	for name, c := range map[string]struct {
+		job   job
+		width int // how many can run at once
+	}{
+		"quick":          {job{time: 40 * time.Millisecond, bytes: 1 << 16}, 4},
+		"slow":           {job{time: 100 * time.Millisecond, bytes: 1 << 16}, 2},
+		"long":           {job{time: 2 * time.Second, bytes: 1 << 16}, 2},
+		"small but long": {job{time: 2 * time.Second}, 2},
+		"large":          {job{time: 200 * time.Millisecond, bytes: 1 << 20, memory: []int64{300 * mib}}, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withGate(t, 1024, func(t *testing.T, g *Gate, all *sync.WaitGroup) {
+				const length = 30 * time.Second
+				capacity := int(length/c.job.time) * c.width
+				var answered, unhinted, refusedLate atomic.Int64
+				end := time.Now().Add(length)
+				for range 5 * capacity {
+					all.Go(func() {
+						took, err := c.job.run(t.Context(), g)
+						switch _, hinted := RetryDelay(err); {
+						case err == nil && !time.Now().After(end):
+							answered.Add(1)
+						case err != nil && !hinted:
+							unhinted.Add(1)
+						case err != nil && took > time.Second:
+							refusedLate.Add(1)
+						}
+					})
+					time.Sleep(length / time.Duration(5*capacity))
+				}
+				all.Wait()
+				if n := int64(capacity); answered.Load() < n*8/10 || unhinted.Load() > n/10 || refusedLate.Load() > n {
+					t.Errorf("with a capacity of %d: %d answered, %d failed with no hint, %d refused late", n, answered.Load(), unhinted.Load(), refusedLate.Load())
+				}
+			})
+		})
+	}
 }
 
 func TestQueuesAreBoundedApart(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		g := New(4, 1)
+	withGate(t, 1, func(t *testing.T, g *Gate, all *sync.WaitGroup) {
 		ctx, cancel := context.WithCancel(t.Context())
-		ends := make(chan codes.Code, 3)
-		for range 3 { // one runs, one waits, one is refused
-			go func() { _, code := timed(ctx, g, needs(forever)); ends <- code }()
+		defer cancel()
+		for range 3 { // two run, and one waits
+			all.Go(func() {
+				if _, err := (job{time: forever}).run(ctx, g); status.Code(err) != codes.Canceled {
+					t.Errorf("got %v, want Canceled", err)
+				}
+			})
 			time.Sleep(time.Second)
 		}
-		if code := <-ends; code != codes.ResourceExhausted || g.Refused(Long) != 1 || g.Queued(Long) != 1 {
-			t.Errorf("got %s, with %d refused and %d queued", code, g.Refused(Long), g.Queued(Long))
+		job{time: forever}.want(t, g, codes.ResourceExhausted, time.Second)
+		if s := g.Stats(); s.Refused[Long] != 1 || s.Queued[Long] != 1 {
+			t.Errorf("%+v, want one long job refused and one queued", s)
 		}
-		if took, code := timed(ctx, g, needs(0)); code != codes.OK || took != 0 {
-			t.Errorf("easy work: %s after %s", code, took)
-		}
-		cancel()
-		if a, b := <-ends, <-ends; a != codes.Canceled || b != codes.Canceled {
-			t.Errorf("cancelled work ended %s and %s", a, b)
-		}
-		checkIdle(t, g, 4)
+		job{}.want(t, g, codes.OK, 0)
 	})
 }
 
-func TestPanicFreesItsSlot(t *testing.T) {
-	g := New(1, 1)
-	defer func() {
-		if recover() == nil {
-			t.Error("the panic was lost")
+func TestMemoryIsAwaitedInOrder(t *testing.T) {
+	withGate(t, 100, func(t *testing.T, g *Gate, all *sync.WaitGroup) {
+		if _, hinted := RetryDelay(job{time: step, memory: []int64{361 * mib}}.want(t, g, codes.ResourceExhausted, 0)); hinted {
+			t.Error("a job that can never fit has a retry hint")
 		}
-		checkIdle(t, g, 1)
-	}()
-	t.Error(g.Do(t.Context(), limit, func(context.Context) error { panic("oops") }))
+		sent := g.Hold(200 * mib)
+		time.AfterFunc(time.Second, sent)
+		all.Go(func() { job{time: step, memory: []int64{360 * mib}}.want(t, g, codes.OK, time.Second+step) })
+		synctest.Wait()
+		job{time: step, memory: []int64{mib}}.want(t, g, codes.OK, step)
+		if took, err := (job{time: step, memory: []int64{100 * mib}}).run(t.Context(), g); err != nil || took < time.Second {
+			t.Errorf("a large job passed a larger: %v after %s", err, took)
+		}
+		sent()
+	})
+}
+
+func TestLargeRequestsLeaveRoomForSmall(t *testing.T) {
+	withGate(t, 1, func(t *testing.T, g *Gate, _ *sync.WaitGroup) {
+		for _, c := range []struct {
+			bytes int64
+			fits  bool
+		}{{140 * mib, true}, {mib, false}, {1000, true}} {
+			release, err := g.Reserve(c.bytes)
+			if (err == nil) != c.fits {
+				t.Errorf("%d bytes: %v", c.bytes, err)
+			}
+			if err == nil {
+				defer release()
+			}
+		}
+	})
+}
+
+// Jobs that hold memory and want more could wait for each other until their time is up.
+func TestRandomJobsNeitherDeadlockNorOverdraw(t *testing.T) {
+	for seed := range uint64(50) {
+		withGate(t, 100, func(t *testing.T, g *Gate, all *sync.WaitGroup) {
+			random := rand.New(rand.NewPCG(seed, 0))
+			for range 25 {
+				j := job{time: time.Duration(2+random.IntN(20)) * step, memory: []int64{random.Int64N(80 * mib), random.Int64N(360 * mib)}, each: func() {
+					if s := g.Stats(); s.Running > 4 || s.Memory > 480*mib {
+						t.Errorf("seed %d: %+v", seed, s)
+					}
+				}}
+				all.Go(func() {
+					took, err := j.run(t.Context(), g)
+					if _, hinted := RetryDelay(err); err != nil && !hinted || took > 6*time.Second {
+						t.Errorf("seed %d: %v after %s", seed, err, took)
+					}
+				})
+				time.Sleep(time.Duration(random.IntN(3)) * step)
+			}
+		})
+	}
+}
+
+func TestPanicFreesItsSlot(t *testing.T) {
+	withGate(t, 1, func(t *testing.T, g *Gate, _ *sync.WaitGroup) {
+		defer func() {
+			if recover() == nil {
+				t.Error("the panic was lost")
+			}
+		}()
+		t.Error(job{time: step, memory: []int64{mib}, each: func() { panic("oops") }}.run(t.Context(), g))
+	})
 }
