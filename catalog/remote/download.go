@@ -2,7 +2,8 @@ package remote
 
 import (
 	"crypto/tls"
-	"sync/atomic"
+	"strings"
+	"sync"
 
 	"github.com/tenon-resolver/tenon/catalog/remote/internal/spool"
 	"github.com/tenon-resolver/tenon/internal/progress"
@@ -10,17 +11,27 @@ import (
 
 // download is one attempt to fetch a catalog.
 type download struct {
-	name     string
-	folder   *spool.Folder
-	tls      *tls.Config
-	maxBytes int64
-	secrets  secrets
-	progress progress.Func
+	name      string
+	tls       *tls.Config
+	transport *transport
+	pullers   sync.Map // by repository, those that have worked
+	maxBytes  int64
+	secrets   secrets
+	progress  progress.Func
 
-	// onData is called whenever data arrives, to put off the attempt's timeout.
-	onData func()
-	// retryAfter is the time.Duration that the server asked to be left alone for.
-	retryAfter atomic.Int64
+	// An origin either writes a catalog's files into folder, or lists charts.
+	folder *spool.Folder
+	listed []listedArchive
+}
+
+// explain words a failure. Only these words go on: the error may hold a request,
+// with its credentials.
+func (d *download) explain(err error) string {
+	message := d.secrets.hide(err.Error())
+	if strings.Contains(message, "signed by unknown authority") {
+		message += ": add that authority to the catalogs' CA file"
+	}
+	return message
 }
 
 // meter reports what is written to it as a download's progress, in KiB, which fit

@@ -142,7 +142,7 @@ func sendHalf(w http.ResponseWriter, r *http.Request, body string, f fault) {
 }
 
 // serve starts an HTTP server, and returns its URL and its CA's file, if any.
-func serve(t *testing.T, secure bool, handler http.Handler) (url, caFile string) {
+func serve(t testing.TB, secure bool, handler http.Handler) (url, caFile string) {
 	server := httptest.NewUnstartedServer(handler)
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	t.Cleanup(server.Close)
@@ -155,14 +155,14 @@ func serve(t *testing.T, secure bool, handler http.Handler) (url, caFile string)
 	return server.URL, writeCA(t, server.TLS.Certificates[0])
 }
 
-func writeCA(t *testing.T, cert tls.Certificate) string {
+func writeCA(t testing.TB, cert tls.Certificate) string {
 	file := filepath.Join(t.TempDir(), "ca.pem")
 	must(os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert.Certificate[0]}), 0o600))
 	return file
 }
 
 // open returns a source that retries without delay.
-func open(t *testing.T, ref string, opts Options) *source {
+func open(t testing.TB, ref string, opts Options) *source {
 	t.Helper()
 	if opts.CacheDir == "" {
 		opts.CacheDir = t.TempDir()
@@ -181,7 +181,7 @@ func open(t *testing.T, ref string, opts Options) *source {
 	return s
 }
 
-func load(t *testing.T, s catalog.Source) *catalog.Catalog {
+func load(t testing.TB, s catalog.Source) *catalog.Catalog {
 	t.Helper()
 	loaded, err := s.Load(t.Context())
 	if err != nil {

@@ -26,17 +26,24 @@ const (
 	maxConfigBytes = 16 << 20
 )
 
-// image is a catalog image in a container registry.
+// image is a catalog image, or a chart, in a container registry.
 type image struct{ ref name.Reference }
 
 func parseImage(address string) (origin, error) {
 	if at := strings.LastIndex(address, "@"); at >= 0 && strings.Contains(address[at:], "/") {
 		return nil, errors.New("an oci:// address takes no user or password: put them in Docker's config.json")
 	}
+	if repository, versions, ok := strings.Cut(address, "#"); ok {
+		return parseChartTags(repository, versions)
+	}
+	return parseReference(address)
+}
+
+func parseReference(address string) (image, error) {
 	// With no default registry, a missing host never turns into Docker Hub.
-	ref, err := name.ParseReference(address, name.WithDefaultRegistry(""))
+	ref, err := name.ParseReference(tagOf(address), name.WithDefaultRegistry(""))
 	if err != nil || ref.Context().RegistryStr() == "" {
-		return nil, errors.New("the address is not oci://HOST/REPO:TAG or oci://HOST/REPO@sha256:DIGEST")
+		return image{}, errors.New("the address is not oci://HOST/REPO:TAG or oci://HOST/REPO@sha256:DIGEST")
 	}
 	return image{ref}, nil
 }
@@ -44,39 +51,46 @@ func parseImage(address string) (origin, error) {
 func (i image) String() string { return "oci://" + i.ref.String() }
 
 func (i image) fetch(ctx context.Context, d *download, have revision) (revision, error) {
+	return i.pull(ctx, d, have, func(img v1.Image, manifest *v1.Manifest, digest v1.Hash) error {
+		if manifest.Config.MediaType != chartConfigType {
+			return unpack(ctx, d, img, manifest)
+		}
+		pinned := image{i.ref.Context().Digest(digest.String())}
+		d.listed = []listedArchive{{address: i.String(), from: pinned, identity: digest.String()}}
+		return nil
+	})
+}
+
+// pull calls use with the image and its digest, unless it is still at have.
+func (i image) pull(ctx context.Context, d *download, have revision, use func(v1.Image, *v1.Manifest, v1.Hash) error) (latest revision, err error) {
 	if _, pinned := i.ref.(name.Digest); pinned && have.tag != "" {
 		return revision{}, errUnchanged
 	}
-	transport := newTransport(d)
-	defer transport.close()
-	latest, err := i.pull(ctx, transport, have)
-	return latest, imageError(err)
-}
-
-func (i image) pull(ctx context.Context, transport *transport, have revision) (revision, error) {
-	puller, err := newPuller(ctx, transport, i.ref.Context())
-	if err != nil {
-		return revision{}, err
-	}
-	// Registries do not count HEAD as a pull. Where it fails, GET says why.
-	if have.tag != "" {
-		if head, err := puller.Head(ctx, i.ref); err == nil && head.Digest.String() == have.tag {
-			return revision{}, errUnchanged
+	err = d.withPuller(ctx, i.ref.Context(), func(puller *oci.Puller) error {
+		// Registries do not count HEAD as a pull. Where it fails, GET says why.
+		if have.tag != "" {
+			if head, err := puller.Head(ctx, i.ref); err == nil && head.Digest.String() == have.tag {
+				return errUnchanged
+			}
 		}
-	}
-	top, err := puller.Get(ctx, i.ref)
-	if err != nil {
-		return revision{}, err
-	}
-	latest := revision{tag: top.Digest.String()}
-	if latest == have {
-		return revision{}, errUnchanged
-	}
-	img, err := i.choose(ctx, puller, top)
-	if err != nil {
-		return revision{}, err
-	}
-	return latest, unpack(ctx, transport.download, img)
+		top, err := puller.Get(ctx, i.ref)
+		if err != nil {
+			return err
+		}
+		if latest = (revision{tag: top.Digest.String()}); latest == have {
+			return errUnchanged
+		}
+		img, err := i.choose(ctx, puller, top)
+		if err != nil {
+			return err
+		}
+		manifest, err := img.Manifest()
+		if err != nil || manifest.Config.Digest == (v1.Hash{}) {
+			return errors.New("the server's answer is not an OCI or Docker v2 image manifest")
+		}
+		return use(img, manifest, top.Digest)
+	})
+	return latest, err
 }
 
 // choose follows indexes down to one image.
@@ -112,11 +126,7 @@ func (i image) choose(ctx context.Context, puller *oci.Puller, at *oci.Descripto
 }
 
 // unpack writes the image's catalog folder into the download.
-func unpack(ctx context.Context, d *download, img v1.Image) error {
-	manifest, err := img.Manifest()
-	if err != nil || manifest.Config.Digest == (v1.Hash{}) {
-		return errors.New("the server's answer is not an OCI or Docker v2 image manifest")
-	}
+func unpack(ctx context.Context, d *download, img v1.Image, manifest *v1.Manifest) error {
 	root, err := catalogRoot(img, manifest.Config.Size)
 	if err != nil {
 		return err

@@ -15,33 +15,42 @@ import (
 	"github.com/tenon-resolver/tenon/internal/panics"
 )
 
+// withPuller calls use with a client for repo. A client keeps the result of its
+// first call to the registry, so only one that has worked is used again.
+func (d *download) withPuller(ctx context.Context, repo name.Repository, use func(*oci.Puller) error) (err error) {
+	puller, ok := d.pullers.Load(repo.Name())
+	if !ok {
+		if puller, err = d.newPuller(ctx, repo); err != nil {
+			return err
+		}
+	}
+	if err = use(puller.(*oci.Puller)); err == nil || errors.Is(err, errUnchanged) {
+		d.pullers.Store(repo.Name(), puller)
+	}
+	return imageError(err)
+}
+
 // newPuller returns a client for repo that leaves retrying to the source.
-func newPuller(ctx context.Context, transport *transport, repo name.Repository) (*oci.Puller, error) {
+func (d *download) newPuller(ctx context.Context, repo name.Repository) (*oci.Puller, error) {
 	auth, err := dockerCredentials(ctx, repo)
 	if err != nil {
 		return nil, err
 	}
-	transport.download.secrets.add(auth.Password, auth.Auth, auth.IdentityToken, auth.RegistryToken)
+	d.secrets.add(auth.Password, auth.Auth, auth.IdentityToken, auth.RegistryToken)
 	authenticator := authn.Anonymous
 	if *auth != (authn.AuthConfig{}) {
 		authenticator = authn.FromConfig(*auth)
 	}
 	return oci.NewPuller(
 		oci.WithAuth(authenticator),
-		oci.WithTransport(tlsOnly{transport}),
+		oci.WithTransport(tlsOnly{d.transport}),
 		oci.WithRetryBackoff(oci.Backoff{Steps: 1}),
 	)
 }
 
 // dockerCredentials gives up when ctx ends, which a credential helper does not.
 func dockerCredentials(ctx context.Context, repo name.Repository) (*authn.AuthConfig, error) {
-	wait := panics.Background(func() (*authn.AuthConfig, error) {
-		found, err := authn.DefaultKeychain.Resolve(repo)
-		if err != nil {
-			return nil, err
-		}
-		return found.Authorization()
-	})
+	wait := panics.Background(func() (*authn.AuthConfig, error) { return findLogin(repo) })
 	auth, err := wait(ctx)
 	if err != nil {
 		// The cause may quote the file, or what a helper printed.

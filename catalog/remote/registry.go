@@ -42,7 +42,7 @@ func (r registry) fetch(ctx context.Context, d *download, _ revision) (revision,
 	conn, err := grpc.NewClient("passthrough:///"+r.address,
 		grpc.WithTransportCredentials(security),
 		grpc.WithUserAgent("tenon"),
-		grpc.WithStatsHandler(listener{d}),
+		grpc.WithStatsHandler(listener{}),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxAnswerBytes)),
 	)
 	if err != nil {
@@ -80,13 +80,13 @@ func registryError(err error) error {
 	return transient{err}
 }
 
-// listener tells a download when the registry answers.
-type listener struct{ download *download }
+// listener tells a call's try when the registry answers.
+type listener struct{}
 
-func (l listener) HandleRPC(_ context.Context, event stats.RPCStats) {
+func (listener) HandleRPC(ctx context.Context, event stats.RPCStats) {
 	switch event.(type) {
 	case *stats.InPayload, *stats.InTrailer:
-		l.download.onData()
+		tryOf(ctx).onData()
 	}
 }
 

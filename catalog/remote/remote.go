@@ -1,8 +1,8 @@
 // Package remote loads catalogs from where they are published: images, running
-// registries and HTTP servers.
+// registries, HTTP servers and chart repositories.
 //
-// Each download goes to a fresh folder and is loaded from there, so a catalog
-// stays whole, manifests included, whatever later happens to its source.
+// Each download goes to disk and is loaded from there, so a catalog stays
+// whole, manifests included, whatever later happens to its source.
 package remote
 
 import (
@@ -39,9 +39,12 @@ var schemePattern = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]+)://`)
 
 // NewSource returns the source that ref names. It does not connect.
 //
-//	oci://HOST/REPO:TAG, oci://HOST/REPO@DIGEST   a catalog image
+//	oci://HOST/REPO:TAG, oci://HOST/REPO@DIGEST   a catalog image, or one chart
+//	oci://HOST/REPO#RANGE                         the charts whose tags are in the range
 //	grpc://HOST:PORT, grpcs://HOST:PORT           a running registry, without or with TLS
-//	http://..., https://...                       a JSON stream, as catalogd serves
+//	https://.../index.yaml[#CHART[@RANGE];...]    a chart repository, or part of one
+//	https://.../NAME.tgz                          one chart
+//	any other http://... or https://...           a JSON stream, as catalogd serves
 //	anything without a scheme                     a file or a folder
 //
 // A source with a scheme keeps files on disk, and implements [io.Closer]. Close

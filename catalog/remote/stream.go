@@ -24,49 +24,55 @@ func parseStream(scheme, address string) (origin, error) {
 	if err != nil || u.Hostname() == "" {
 		return nil, fmt.Errorf("the address is not a URL such as %s://HOST/catalogs/NAME/api/v1/all", scheme)
 	}
+	switch {
+	case path.Base(u.Path) == indexFile:
+		selectors, err := parseSelectors(u.Fragment)
+		return repository{stream{u}, selectors}, err
+	case path.Ext(u.Path) == ".tgz":
+		return webChart{stream{u}}, nil
+	}
 	return stream{u}, nil
 }
 
 func (s stream) String() string { return s.url.Scheme + "://" + s.url.Host + s.url.EscapedPath() }
 
 func (s stream) fetch(ctx context.Context, d *download, have revision) (revision, error) {
-	transport := newTransport(d)
-	defer transport.close()
-	resp, err := s.get(ctx, transport, have)
+	resp, err := s.get(ctx, d, have, "gzip")
 	if err != nil {
 		return revision{}, err
 	}
 	defer resp.Body.Close()
-	switch {
-	case resp.StatusCode == http.StatusNotModified && have != revision{}:
-		// A server that went back to an older copy also says "not modified since".
-		modified := resp.Header.Get("Last-Modified")
-		if have.tag == "" && modified != "" && modified != have.modified {
-			return s.fetch(ctx, d, revision{})
-		}
-		return revision{}, errUnchanged
-	case resp.StatusCode != http.StatusOK:
-		return revision{}, statusError(resp.StatusCode, "")
-	}
 	return revisionOf(resp), s.save(d, resp)
 }
 
-func (s stream) get(ctx context.Context, transport *transport, have revision) (*http.Response, error) {
+// get returns a response with the content, or errUnchanged if that is still at have.
+func (s stream) get(ctx context.Context, d *download, have revision, encoding string) (*http.Response, error) {
 	password, _ := s.url.User.Password()
-	transport.download.secrets.add(password, s.url.RawQuery)
+	d.secrets.add(password, s.url.RawQuery)
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, s.url.String(), nil)
 	if err != nil {
 		return nil, withoutURL(err)
 	}
-	req.Header.Set("Accept-Encoding", "gzip")
+	req.Header.Set("Accept-Encoding", encoding)
 	if have.tag != "" {
 		req.Header.Set("If-None-Match", have.tag)
 	} else if have.modified != "" {
 		req.Header.Set("If-Modified-Since", have.modified)
 	}
-	client := http.Client{Transport: transport, CheckRedirect: refuseDowngrade}
+	client := http.Client{Transport: d.transport, CheckRedirect: refuseDowngrade}
 	resp, err := client.Do(req)
-	return resp, withoutURL(err)
+	if err != nil || resp.StatusCode == http.StatusOK {
+		return resp, withoutURL(err)
+	}
+	resp.Body.Close()
+	if resp.StatusCode != http.StatusNotModified || have == (revision{}) {
+		return nil, statusError(resp.StatusCode, "")
+	}
+	// A server that went back to an older copy also says "not modified since".
+	if modified := resp.Header.Get("Last-Modified"); have.tag == "" && modified != "" && modified != have.modified {
+		return s.get(ctx, d, revision{}, encoding)
+	}
+	return nil, errUnchanged
 }
 
 func refuseDowngrade(req *http.Request, via []*http.Request) error {

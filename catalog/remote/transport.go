@@ -10,24 +10,29 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
 const maxRedirects = 10
 
-// transport carries the HTTP requests of one download. It tells the download
-// when data arrives, and marks the failures that are worth another attempt.
+// transport carries the HTTP requests of one download. It tells a request's try
+// when data arrives, and marks the failures that are worth another one.
 type transport struct {
-	download *download
+	secrets  *secrets
 	base     *http.Transport
+	answered sync.Map // the hosts that have
 }
 
 func newTransport(d *download) *transport {
-	return &transport{download: d, base: &http.Transport{
-		Proxy:              http.ProxyFromEnvironment,
-		TLSClientConfig:    d.tls,
-		ForceAttemptHTTP2:  true,
-		DisableCompression: true,
+	return &transport{secrets: &d.secrets, base: &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		TLSClientConfig:     d.tls,
+		ForceAttemptHTTP2:   true,
+		DisableCompression:  true,
+		MaxIdleConnsPerHost: parallelArchives,
+		// Archives share a connection, which must not take their next tries once it is dead.
+		HTTP2: &http.HTTP2Config{SendPingTimeout: defaultRetries.silence},
 		// These end what outlives an abandoned attempt.
 		TLSHandshakeTimeout: defaultRetries.silence,
 		IdleConnTimeout:     defaultRetries.silence,
@@ -45,7 +50,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	req.Header.Set("User-Agent", "tenon")
 	req.Header.Del("Referer") // it would pass a token in the query on to another host
 	_, credential, _ := strings.Cut(req.Header.Get("Authorization"), " ")
-	t.download.secrets.add(credential)
+	t.secrets.add(credential)
 
 	resp, err := t.base.RoundTrip(req)
 	if err != nil {
@@ -54,11 +59,13 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 		return nil, transient{err}
 	}
-	t.download.onData()
+	t.answered.Store(req.URL.Host, true)
+	try := tryOf(req.Context())
+	try.onData()
 	if busy(resp.StatusCode) {
-		t.download.retryAfter.Store(int64(retryAfter(resp.Header)))
+		try.retryAfter.Store(int64(retryAfter(resp.Header)))
 	}
-	resp.Body = &body{ReadCloser: resp.Body, onData: t.download.onData}
+	resp.Body = &body{ReadCloser: resp.Body, onData: try.onData}
 	return resp, nil
 }
 

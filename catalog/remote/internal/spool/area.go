@@ -18,7 +18,7 @@ const (
 
 // Area is the private folder of one source, under a folder that others may
 // share. It holds a lock, which the system frees if the process dies; an area
-// whose lock is free is a leftover. It is not safe for concurrent use.
+// whose lock is free is a leftover. It is not safe for concurrent use, but for NewFile.
 type Area struct {
 	parent string
 	path   string   // empty until the first download

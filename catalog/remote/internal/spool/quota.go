@@ -1,6 +1,7 @@
 package spool
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"sync/atomic"
@@ -9,6 +10,9 @@ import (
 // MaxEntries bounds the files of an image's catalog, and the packages and
 // channel entries of a registry.
 const MaxEntries = 500_000
+
+// ErrQuota is the error for bytes past a Quota.
+var ErrQuota = errors.New("the download unpacks to more than its size limit")
 
 // Quota counts bytes against a limit. It is safe for concurrent use.
 type Quota struct {
@@ -31,7 +35,7 @@ func (q *Quota) Take(n int) error {
 		}
 		size, unit = size/1024, larger
 	}
-	return fmt.Errorf("the download unpacks to more than its size limit of %d %s", size, unit)
+	return fmt.Errorf("%w of %d %s", ErrQuota, size, unit)
 }
 
 // Write counts p, and keeps nothing.

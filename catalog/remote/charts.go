@@ -1,0 +1,86 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"io"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tenon-resolver/tenon/catalog"
+	"github.com/tenon-resolver/tenon/catalog/internal/chart"
+	"github.com/tenon-resolver/tenon/internal/build"
+	"github.com/tenon-resolver/tenon/internal/constraint"
+	"github.com/tenon-resolver/tenon/internal/panics"
+	"github.com/tenon-resolver/tenon/internal/progress"
+)
+
+// loadCharts gives latest its catalog, which is that of good if they hold the same.
+func (s *source) loadCharts(ctx context.Context, latest *goodCopy, good goodCopy) (err error) {
+	if slices.EqualFunc(latest.archives, good.archives, func(a, b heldArchive) bool { return a.spec == b.spec }) {
+		latest.catalog = good.catalog
+		return nil
+	}
+	unread := slices.Clone(latest.archives)
+	if err = readCharts(ctx, s.name, latest.archives); err == nil {
+		latest.catalog, err = s.buildCharts(latest.archives)
+	}
+	if err != nil {
+		discard(unread)
+	}
+	return err
+}
+
+// readCharts gives each archive its spec, unless it has one.
+func readCharts(ctx context.Context, name string, archives []heldArchive) error {
+	var reader chart.Reader
+	var done atomic.Int64
+	var group errgroup.Group
+	group.SetLimit(min(runtime.GOMAXPROCS(0), parallelArchives))
+	report := progress.From(ctx)
+	for i := range archives {
+		group.Go(panics.AsError(func() (err error) {
+			if a := &archives[i]; a.spec == nil && ctx.Err() == nil {
+				a.spec, err = a.read(ctx, &reader)
+			}
+			report("loading catalog "+name, int(done.Add(1)), len(archives))
+			return err
+		}))
+	}
+	if err := group.Wait(); ctx.Err() == nil {
+		return err
+	}
+	return context.Cause(ctx)
+}
+
+func (a *heldArchive) read(ctx context.Context, reader *chart.Reader) (*build.Spec, error) {
+	published := chart.Published{Version: a.version, Image: a.address}
+	if failure := errors.New(a.failure); a.file == nil {
+		published.Open = func() (io.ReadCloser, error) { return nil, failure }
+	} else {
+		published.Open = a.file.Open
+	}
+	spec := &build.Spec{}
+	if a.anyName && reader.AddPublished(ctx, spec, published) == nil {
+		return spec, nil
+	}
+	published.Name = a.name
+	return spec, reader.AddPublished(ctx, spec, published)
+}
+
+func (s *source) buildCharts(archives []heldArchive) (*catalog.Catalog, error) {
+	var all build.Spec
+	for _, a := range archives {
+		all.Bundles = append(all.Bundles, a.spec.Bundles...)
+		all.Deprecations = append(all.Deprecations, a.spec.Deprecations...)
+		all.Findings = append(all.Findings, a.spec.Findings...)
+	}
+	if len(all.Bundles) == 0 {
+		return nil, errors.New("it has only library charts, which cannot be installed")
+	}
+	built, err := build.Catalog(s.name, &all, constraint.Builtin())
+	return (*catalog.Catalog)(built), err
+}
