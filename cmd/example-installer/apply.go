@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
 
-	"github.com/tenon-resolver/tenon/internal/cluster"
+	"github.com/tenon-resolver/tenon/internal/kube"
 	"github.com/tenon-resolver/tenon/internal/model"
 )
 
@@ -36,7 +36,7 @@ func (in *installer) owner(packageName string) string {
 
 // apply applies manifests in order, and waits until their CRDs are served.
 func (in *installer) apply(ctx context.Context, packageName string, manifests []manifest, result *release) error {
-	var served cluster.Served
+	var served kube.Served
 	// await waits for discovery, so that the next plan sees the API too.
 	await := func(api string) error {
 		return poll(ctx, "the API "+api+" is not served", func(ctx context.Context) (_ bool, err error) {
@@ -59,7 +59,7 @@ func (in *installer) apply(ctx context.Context, packageName string, manifests []
 			if err != nil {
 				return err
 			}
-			annotations[cluster.PropertiesAnnotation] = properties
+			annotations["operatorframework.io/properties"] = properties
 		}
 		for key, value := range annotations {
 			if err := annotate(m.body, key, value); err != nil {
@@ -138,7 +138,7 @@ func disown(ctx context.Context, client dynamic.ResourceInterface, name, owner s
 }
 
 // client returns the client for a resource, and the namespace of its objects.
-func (in *installer) client(resource cluster.Resource) (dynamic.ResourceInterface, string) {
+func (in *installer) client(resource kube.Resource) (dynamic.ResourceInterface, string) {
 	if !resource.Namespaced {
 		return in.kube.Resource(resource.GroupVersionResource), ""
 	}

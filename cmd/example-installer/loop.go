@@ -14,8 +14,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
 
-	"github.com/tenon-resolver/tenon/internal/cluster"
+	"github.com/tenon-resolver/tenon/internal/kube"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/cluster"
 )
 
 // maxTries bounds how often one plan is tried, a second apart.
@@ -23,7 +24,8 @@ const maxTries = 5
 
 type installer struct {
 	tenon     tenonv1.ResolverServiceClient
-	cluster   *cluster.Client
+	cluster   *kube.Client
+	options   cluster.Options
 	kube      dynamic.Interface
 	namespace string
 	records   records
@@ -40,10 +42,15 @@ func (in *installer) converge(ctx context.Context, wanted *tenonv1.ResolveReques
 		return 0, err
 	}
 	for tries := map[string]int{}; ; {
-		facts, err := in.cluster.Read(ctx)
+		snapshot, err := cluster.Read(ctx, in.cluster.Config(), in.options)
 		if err != nil {
 			return 0, err
 		}
+		scope, err := snapshot.Scope()
+		if err != nil {
+			return 0, err
+		}
+		facts := scope.Cluster
 		request := in.records.request(wanted, facts)
 		plan, err := in.tenon.Resolve(ctx, request)
 		if err != nil {

@@ -22,20 +22,22 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"k8s.io/client-go/dynamic"
 
-	"github.com/tenon-resolver/tenon/internal/cluster"
 	"github.com/tenon-resolver/tenon/internal/decode"
+	"github.com/tenon-resolver/tenon/internal/kube"
 	"github.com/tenon-resolver/tenon/internal/tlsconf"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/cluster"
 )
 
 // maxResponseBytes is above gRPC's default, which a plan of many hops can pass.
 const maxResponseBytes = 64 << 20
 
 type options struct {
-	cluster           cluster.Options
-	file, server      string
-	ca, cert, certKey string
-	timeout           time.Duration
+	cluster             cluster.Options
+	kubeconfig, context string
+	file, server        string
+	ca, cert, certKey   string
+	timeout             time.Duration
 }
 
 func main() {
@@ -46,8 +48,8 @@ func main() {
 	flag.StringVar(&opts.cert, "tls-cert", "", "use TLS, with the client certificate in this `file`")
 	flag.StringVar(&opts.certKey, "tls-key", "", "the `file` with that certificate's key")
 	flag.StringVar(&opts.cluster.Namespace, "namespace", "", "the `namespace` to install into; created if missing")
-	flag.StringVar(&opts.cluster.Kubeconfig, "kubeconfig", "", "the kubeconfig `file` (default: as kubectl)")
-	flag.StringVar(&opts.cluster.Context, "context", "", "the kubeconfig's `context`")
+	flag.StringVar(&opts.kubeconfig, "kubeconfig", "", "the kubeconfig `file` (default: as kubectl)")
+	flag.StringVar(&opts.context, "context", "", "the kubeconfig's `context`")
 	flag.Func("ignore-group", "an API `group` to go on without if it cannot be read; repeatable", func(group string) error {
 		opts.cluster.IgnoreGroups = append(opts.cluster.IgnoreGroups, group)
 		return nil
@@ -82,7 +84,11 @@ func run(opts options) (tenonv1.Outcome, error) {
 		return 0, err
 	}
 	defer conn.Close()
-	reader, err := cluster.NewClient(opts.cluster)
+	config, err := kube.LoadConfig(opts.kubeconfig, opts.context)
+	if err != nil {
+		return 0, err
+	}
+	reader, err := kube.NewClient(config, time.Minute, opts.cluster.IgnoreGroups...)
 	if err != nil {
 		return 0, err
 	}
@@ -92,7 +98,7 @@ func run(opts options) (tenonv1.Outcome, error) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), opts.timeout)
 	defer cancel()
-	in := installer{tenon: tenonv1.NewResolverServiceClient(conn), cluster: reader, kube: kube, namespace: opts.cluster.Namespace}
+	in := installer{tenon: tenonv1.NewResolverServiceClient(conn), cluster: reader, options: opts.cluster, kube: kube, namespace: opts.cluster.Namespace}
 	return in.converge(ctx, wanted)
 }
 

@@ -50,9 +50,11 @@ is a finding that --fail-on names. What is in the baseline does not count.`,
 		if req.Against, err = publishedCatalog(cmd, &target, *against); err != nil {
 			return err
 		}
-		if req.Cluster, err = facts.read(cmd, in, "namespace"); err != nil {
+		if req.Cluster, err = facts.read(cmd, in, "namespace", "catalog-source"); err != nil {
 			return err
 		}
+		req.Cluster = facts.withVersions(req.Cluster)
+		facts.warn(cmd)
 		if *baseline != "" {
 			earlier, err := readBaseline(in, *baseline)
 			if err != nil {

@@ -9,26 +9,30 @@ import (
 func newClusterCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cluster",
-		Short: "Print a live cluster's version, APIs and installed operators",
-		Long: `Print a request's cluster block, read from a live cluster: its versions, the APIs
-that it serves, and what OLM has installed. Its text is YAML, and --cluster takes
-the output in any format.`,
+		Short: "Print a cluster's version, APIs and installed packages",
+		Long: `Print a request's cluster block, read from a live cluster or from its saved
+objects: its versions, the APIs that it serves, and what is installed and asked for.
+Its text is YAML, and --cluster takes the output in any format.`,
 		Example: "  tenon cluster --context prod --namespace operators > prod.yaml",
 		Args:    arguments(0, 0),
 	}
 	output := outputFlag(cmd, formatText, formatJSON, formatYAML)
-	var live liveFlags
+	var live scopeFlags
 	live.register(cmd.Flags())
 	cmd.Flags().DurationVar(&live.options.Timeout, "timeout", 0, "give up on the cluster after this long (default 30s)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		facts, err := live.read(cmd)
+		scope, err := live.read(cmd, &inputs{stdin: cmd.InOrStdin()})
 		if err != nil {
 			return err
 		}
-		if output.value == formatJSON {
-			return render.JSON(cmd.OutOrStdout(), facts)
+		printWarnings(cmd, "", scope.Warnings)
+		if scope.NoNamespace {
+			printMessage(cmd.ErrOrStderr(), "warning: "+noNamespace(scope.Namespace).Error())
 		}
-		return render.YAML(cmd.OutOrStdout(), facts)
+		if output.value == formatJSON {
+			return render.JSON(cmd.OutOrStdout(), scope.Cluster)
+		}
+		return render.YAML(cmd.OutOrStdout(), scope.Cluster)
 	}
 	return cmd
 }

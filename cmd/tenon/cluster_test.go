@@ -18,9 +18,10 @@ func fakeCluster(t *testing.T) string {
 		{"name": "apiextensions.k8s.io", "versions": [{"groupVersion": "apiextensions.k8s.io/v1", "version": "v1"}]},
 		{"name": "down.example.io", "versions": [{"groupVersion": "down.example.io/v1", "version": "v1"}]}]}`
 	documents := map[string]string{
-		"/version":                      `{"major": "1", "minor": "34", "gitVersion": "v1.34.3"}`,
-		"/api":                          `{"kind": "APIVersions", "versions": ["v1"]}`,
-		"/api/v1":                       `{"kind": "APIResourceList", "groupVersion": "v1", "resources": [{"name": "services", "kind": "Service"}]}`,
+		"/version": `{"major": "1", "minor": "34", "gitVersion": "v1.34.3"}`,
+		"/api":     `{"kind": "APIVersions", "versions": ["v1"]}`,
+		"/api/v1":  `{"kind": "APIResourceList", "groupVersion": "v1", "resources": [{"name": "services", "kind": "Service"}]}`,
+		"/apis/apiextensions.k8s.io/v1/customresourcedefinitions": `{"items": []}`,
 		"/apis":                         groups,
 		"/apis/apiextensions.k8s.io/v1": `{"kind": "APIResourceList", "groupVersion": "apiextensions.k8s.io/v1", "resources": [{"name": "customresourcedefinitions", "kind": "CustomResourceDefinition"}]}`,
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,50 +9,19 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/tenon-resolver/tenon/internal/cluster"
 	"github.com/tenon-resolver/tenon/internal/decode"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/cluster"
 )
 
-// liveFlags say which live cluster to read.
-type liveFlags struct {
-	options cluster.Options
-	sources []string
-}
-
-func (l *liveFlags) register(flags *pflag.FlagSet) {
-	flags.StringVar(&l.options.Kubeconfig, "kubeconfig", "", "read the live cluster of this kubeconfig `FILE`")
-	flags.StringVar(&l.options.Context, "context", "", "read the live cluster of this kubeconfig context `NAME`")
-	flags.StringVarP(&l.options.Namespace, "namespace", "n", "", "count as installed only what is in this `NAMESPACE` (default: all)")
-	flags.StringSliceVar(&l.sources, "catalog-source", nil, "say which catalog an OLM CatalogSource is, as `SOURCE=NAME` or NAMESPACE/SOURCE=NAME (repeatable; default: the one of its name)")
-	flags.StringSliceVar(&l.options.IgnoreGroups, "ignore-group", nil, "go on without this API `GROUP` if its discovery fails (repeatable)")
-}
-
-func (l *liveFlags) read(cmd *cobra.Command) (*tenonv1.Cluster, error) {
-	l.options.Catalogs = map[string]string{}
-	sources, err := parseCatalogSources(l.sources)
-	if err != nil {
-		return nil, err
-	}
-	for _, source := range sources {
-		l.options.Catalogs[source.Name] = source.Catalog
-	}
-	ctx, done := showProgress(cmd.Context(), cmd.ErrOrStderr(), "reading the cluster")
-	defer done()
-	facts, err := cluster.Read(ctx, l.options)
-	if _, ok := errors.AsType[*cluster.DiscoveryError](err); ok {
-		err = fmt.Errorf("%w\nTo go on without a group, name it with --ignore-group", err)
-	}
-	return facts, err
-}
-
-// clusterFlags take a cluster's facts from a file or from a live cluster.
+// clusterFlags take a cluster's facts from a file, from its objects or from a live cluster.
 type clusterFlags struct {
-	file    string
-	current bool
-	live    liveFlags
-	// noOperatorGroup is set by a read that shows none in the namespace.
-	noOperatorGroup bool
+	file                  string
+	current               bool
+	live                  scopeFlags
+	kubernetes, openShift string
+
+	scope cluster.Scope // what read has read, if anything
 }
 
 func (c *clusterFlags) register(all *pflag.FlagSet) {
@@ -62,30 +30,82 @@ func (c *clusterFlags) register(all *pflag.FlagSet) {
 	flags.StringVar(&c.file, "cluster", "", "read the cluster's facts from a `FILE`, such as 'tenon cluster' prints")
 	flags.BoolVar(&c.current, "live", false, "read the live cluster that kubectl would")
 	c.live.register(flags)
+	flags.StringVar(&c.kubernetes, "kubernetes-version", "", "take the cluster to run this `VERSION` of Kubernetes")
+	flags.StringVar(&c.openShift, "openshift-version", "", "take the cluster to run this `VERSION` of OpenShift")
 }
 
-// read returns the cluster that the flags name, or nil. The flags in liveOnly
-// are refused unless that is a live cluster.
-func (c *clusterFlags) read(cmd *cobra.Command, in *inputs, liveOnly ...string) (*tenonv1.Cluster, error) {
-	isLive := false
-	for _, name := range []string{"live", "kubeconfig", "context"} {
+// read returns the cluster that the flags name, or nil. The flags in readOnly are
+// refused unless it is read from objects, live or saved.
+func (c *clusterFlags) read(cmd *cobra.Command, in *inputs, readOnly ...string) (*tenonv1.Cluster, error) {
+	if err := refuseEmpty(cmd.Flags(), "kubernetes-version", "openshift-version"); err != nil {
+		return nil, err
+	}
+	hasObjects := false
+	for _, name := range []string{"live", "kubeconfig", "context", "objects"} {
 		chosen, err := either(cmd.Flags(), "cluster", name)
 		if err != nil {
 			return nil, err
 		}
-		isLive = isLive || chosen == name
+		hasObjects = hasObjects || chosen == name
 	}
-	if isLive {
-		return c.live.read(cmd)
+	if hasObjects {
+		scope, err := c.live.read(cmd, in)
+		if err != nil {
+			return nil, err
+		}
+		c.scope = *scope
+		return scope.Cluster, nil
 	}
-	if err := needs(cmd.Flags(), "--live, --kubeconfig or --context", append(liveOnly, "ignore-group")...); err != nil || c.file == "" {
+	if err := needs(cmd.Flags(), "--live, --kubeconfig, --context or --objects", append(readOnly, "ignore-group", "helm")...); err != nil || c.file == "" {
 		return nil, err
 	}
 	data, err := in.read(c.file)
 	if err != nil {
 		return nil, err
 	}
-	return decodeCluster(inputName(c.file), data)
+	facts, err := decodeCluster(inputName(c.file), data)
+	if slices.ContainsFunc(facts.GetInstalled(), func(p *tenonv1.InstalledPackage) bool { return p.Installer == tenonv1.Installer_INSTALLER_OLM_V0 }) {
+		c.scope.Policy = &tenonv1.Policy{Installer: tenonv1.Installer_INSTALLER_OLM_V0}
+	}
+	return facts, err
+}
+
+// withVersions lays the versions that the flags give over facts, which may be nil.
+func (c *clusterFlags) withVersions(facts *tenonv1.Cluster) *tenonv1.Cluster {
+	if c.kubernetes+c.openShift == "" {
+		return facts
+	}
+	return overlay(facts, &tenonv1.Cluster{KubernetesVersion: c.kubernetes, OpenshiftVersion: c.openShift})
+}
+
+// complete gives a request the flags' versions, and the policy of the scope that was
+// read where it has none of its own.
+func (c *clusterFlags) complete(req *tenonv1.ResolveRequest, upgradesAll bool) error {
+	upgradesAll = upgradesAll || req.GetPolicy().GetUpgrades() == tenonv1.Upgrades_UPGRADES_ALL
+	if c.scope.NoNamespace && (upgradesAll || len(req.Removes) > 0) {
+		return noNamespace(c.scope.Namespace)
+	}
+	req.Cluster, req.Policy = c.withVersions(req.Cluster), cmp.Or(req.Policy, &tenonv1.Policy{})
+	req.Policy.Dependencies = cmp.Or(req.Policy.Dependencies, c.scope.Policy.GetDependencies())
+	// That a cluster has ClusterExtensions does not say how a new package gets there.
+	if installer := c.scope.Policy.GetInstaller(); installer != tenonv1.Installer_INSTALLER_OLM_V1 || upgradesAll && len(req.Installs) == 0 {
+		req.Policy.Installer = cmp.Or(req.Policy.Installer, installer)
+	}
+	return nil
+}
+
+func noNamespace(name string) error { return fmt.Errorf("the cluster has no namespace %q", name) }
+
+// warn shows the warnings of the read on standard error.
+func (c *clusterFlags) warn(cmd *cobra.Command) { printWarnings(cmd, "", c.scope.Warnings) }
+
+// addWarnings puts the warnings of the read in a plan, and where the format does not
+// show them to people, on standard error.
+func (c *clusterFlags) addWarnings(cmd *cobra.Command, format string, plan *tenonv1.ResolveResponse) {
+	plan.Warnings = slices.Concat(c.scope.Warnings, plan.Warnings)
+	if format != formatText {
+		c.warn(cmd)
+	}
 }
 
 // decodeCluster reads a bare cluster block, or the one of a request.
@@ -106,28 +126,37 @@ func decodeCluster(name string, data []byte) (*tenonv1.Cluster, error) {
 	return nil, bareErr
 }
 
-// overlay lays the facts of top over those of base. Labels and installed
-// packages merge by name.
+// overlay lays the facts of top over those of base. Labels, and what is installed
+// or requested, merge by name.
 func overlay(base, top *tenonv1.Cluster) *tenonv1.Cluster {
 	if base == nil || top == nil {
 		return cmp.Or(top, base)
 	}
 	base.KubernetesVersion = cmp.Or(top.KubernetesVersion, base.KubernetesVersion)
 	base.OpenshiftVersion = cmp.Or(top.OpenshiftVersion, base.OpenshiftVersion)
-	if len(top.Apis) > 0 {
-		base.Apis = top.Apis
-	}
-	if len(top.UnbackedApis) > 0 {
-		base.UnbackedApis = top.UnbackedApis
-	}
+	replace(&base.Apis, top.Apis)
+	replace(&base.UnbackedApis, top.UnbackedApis)
+	replace(&base.InstallModes, top.InstallModes)
+	replace(&base.StoredApis, top.StoredApis)
+	replace(&base.Neighbors, top.Neighbors)
 	if base.Labels == nil {
 		base.Labels = map[string]string{}
 	}
 	maps.Copy(base.Labels, top.Labels)
-	replaced := map[string]bool{}
-	for _, p := range top.Installed {
-		replaced[p.Package] = true
-	}
-	base.Installed = append(slices.DeleteFunc(base.Installed, func(p *tenonv1.InstalledPackage) bool { return replaced[p.Package] }), top.Installed...)
+	base.Installed, base.Requested = mergeByPackage(base.Installed, top.Installed), mergeByPackage(base.Requested, top.Requested)
 	return base
+}
+
+func replace[T any](base *[]T, top []T) {
+	if len(top) > 0 {
+		*base = top
+	}
+}
+
+func mergeByPackage[T interface{ GetPackage() string }](base, top []T) []T {
+	replaced := map[string]bool{}
+	for _, p := range top {
+		replaced[p.GetPackage()] = true
+	}
+	return append(slices.DeleteFunc(base, func(p T) bool { return replaced[p.GetPackage()] }), top...)
 }

@@ -83,7 +83,7 @@ func (o *olmFlags) show(ctx context.Context, cmd *cobra.Command, svc service, fo
 	var result olm.Result
 	switch format {
 	case formatSubscriptions:
-		if o.operatorGroup || cluster.noOperatorGroup {
+		if o.operatorGroup || cluster.scope.NoOperatorGroup {
 			opts.OperatorGroup = opts.Namespace
 		}
 		result, err = olm.Subscriptions(cmd.OutOrStdout(), req, resp, opts)

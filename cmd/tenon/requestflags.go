@@ -81,12 +81,15 @@ func (r *requestFlags) build(cmd *cobra.Command, args []string, format string) (
 	}
 	if r.upgradeAll {
 		if req.Cluster == nil {
-			return nil, errors.New("--upgrade-all needs to know what is installed: add --cluster, --live or --kubeconfig")
+			return nil, errors.New("--upgrade-all needs to know what is installed: add --cluster, --objects, --live or --kubeconfig")
 		}
 		askForInstalled(req)
 	}
 	if r.file == "" && req.Cluster == nil && len(req.Installs)+len(req.Removes) == 0 {
 		return nil, errors.New("name a package to resolve, or a request with -f; 'tenon catalog packages' lists the packages")
+	}
+	if err := r.cluster.complete(req, r.upgradeAll); err != nil {
+		return nil, err
 	}
 	return req, checkSize("the request", req)
 }

@@ -57,6 +57,7 @@ OLM v1. -o installplan is for reading: OLM cannot execute it.`,
 			if err != nil {
 				return err
 			}
+			request.cluster.addWarnings(cmd, output.value, resp)
 			switch output.value {
 			case formatDot:
 				err = render.Dot(cmd.OutOrStdout(), req, resp)

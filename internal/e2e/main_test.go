@@ -16,6 +16,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/operator-framework/api/crds"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -25,7 +26,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
-	"github.com/tenon-resolver/tenon/internal/cluster"
+	"github.com/tenon-resolver/tenon/internal/kube"
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/testfiles"
 )
@@ -39,7 +40,7 @@ var env struct {
 	tenon, installer string // the built commands
 	bundles          string // real bundle directories
 	kubeconfig       string
-	cluster          *cluster.Client
+	cluster          *kube.Client
 	kube             dynamic.Interface
 }
 
@@ -182,7 +183,11 @@ users: [{name: e2e, user: {%s}}]
 
 // connect sets env's clients, and fails until the API server is ready.
 func connect(ctx context.Context) (err error) {
-	if env.cluster, err = cluster.NewClient(cluster.Options{Kubeconfig: env.kubeconfig}); err != nil {
+	config, err := kube.LoadConfig(env.kubeconfig, "")
+	if err != nil {
+		return err
+	}
+	if env.cluster, err = kube.NewClient(config, 30*time.Second); err != nil {
 		return err
 	}
 	client, err := rest.UnversionedRESTClientFor(dynamic.ConfigFor(env.cluster.Config()))

@@ -18,7 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/dynamic"
 
-	"github.com/tenon-resolver/tenon/internal/cluster"
+	"github.com/tenon-resolver/tenon/internal/kube"
 	"github.com/tenon-resolver/tenon/internal/model"
 )
 
@@ -31,7 +31,7 @@ const (
 
 var crdResource = apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions")
 
-func locate(ctx context.Context, api model.API) (cluster.Resource, error) {
+func locate(ctx context.Context, api model.API) (kube.Resource, error) {
 	served, err := env.cluster.Discover(ctx)
 	resource, ok := served[api]
 	if err == nil && !ok {

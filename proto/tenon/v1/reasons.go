@@ -52,6 +52,7 @@ const (
 	ReasonInvalidSkipRange   = "InvalidSkipRange"
 	ReasonLayerSkipped       = "LayerSkipped"
 	ReasonNewerChannel       = "NewerChannel"
+	ReasonPartlyRead         = "PartlyRead"
 	ReasonSchemaUnresolved   = "SchemaUnresolved"
 	ReasonSharedInstallPlan  = "SharedInstallPlan"
 	ReasonSharedWithNeighbor = "SharedWithNeighbor"

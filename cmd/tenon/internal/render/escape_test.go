@@ -75,7 +75,9 @@ func TestNoControlCharacterGetsOut(t *testing.T) {
 			"line":     func(w io.Writer) error { return JSONLine(w, plan) },
 			"yaml":     func(w io.Writer) error { return YAML(w, plan) },
 			"solution": func(w io.Writer) error { return Solution(w, Style{}, filled(&tenonv1.SolveResponse{}, enum)) },
-			"check":    func(w io.Writer) error { return Check(w, Style{}, filled(&tenonv1.CheckCatalogResponse{}, enum), isLost) },
+			"check": func(w io.Writer) error {
+				return Check(w, Style{}, filled(&tenonv1.CheckCatalogResponse{}, enum), isLost)
+			},
 			"catalogs": func(w io.Writer) error { return Catalogs(w, Style{}, filled(&tenonv1.ListCatalogsResponse{}, enum)) },
 			"packages": func(w io.Writer) error { return Packages(w, Style{}, filled(&tenonv1.ListPackagesResponse{}, enum)) },
 			"package":  func(w io.Writer) error { return Package(w, Style{}, filled(&tenonv1.GetPackageResponse{}, enum)) },

@@ -1,11 +1,10 @@
-package cluster
+package kube
 
 import (
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -61,7 +60,7 @@ func (e *DiscoveryError) Error() string {
 
 // Discover returns what the cluster serves.
 func (c *Client) Discover(ctx context.Context) (Served, error) {
-	ctx, cancel := context.WithTimeout(ctx, c.opts.Timeout)
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 	served := Served{}
 	var undescribed []schema.GroupVersion
@@ -133,7 +132,7 @@ func (c *Client) discoverEach(ctx context.Context, versions []schema.GroupVersio
 
 	var failures []string
 	for i, gv := range versions {
-		if errs[i] != nil && !c.ignores(gv.Group) {
+		if errs[i] != nil && !c.Ignores(gv.Group) {
 			failures = append(failures, fmt.Sprintf("%s (%s)", gv, text.Clip(errs[i].Error(), 200)))
 		}
 		for _, r := range lists[i].APIResources {
@@ -148,13 +147,9 @@ func (c *Client) discoverEach(ctx context.Context, versions []schema.GroupVersio
 
 func (c *Client) discoverOne(ctx context.Context, gv schema.GroupVersion) (metav1.APIResourceList, error) {
 	// A group that hangs leaves time to read the rest.
-	ctx, cancel := context.WithTimeout(ctx, c.opts.Timeout/3)
+	ctx, cancel := context.WithTimeout(ctx, c.timeout/3)
 	defer cancel()
-	root := "/apis"
-	if gv.Group == "" {
-		root = "/api"
-	}
-	resources, err := get[metav1.APIResourceList](ctx, c.rest.Get().AbsPath(path.Join(root, gv.String())))
+	resources, err := get[metav1.APIResourceList](ctx, c.rest.Get().AbsPath(pathOf(gv)))
 	if err == nil && resources.GroupVersion == "" && resources.APIResources == nil {
 		err = errors.New("the answer is not a list of resources")
 	}

@@ -10,9 +10,9 @@ import (
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
-// PropertiesAnnotation is where OLM v0 keeps a bundle's properties on its CSV,
+// propertiesAnnotation is where OLM v0 keeps a bundle's properties on its CSV,
 // as {"properties": [{"type", "value"}]}.
-const PropertiesAnnotation = "operatorframework.io/properties"
+const propertiesAnnotation = "operatorframework.io/properties"
 
 // platform is what a CSV's spec demands of a cluster.
 type platform struct {
@@ -25,27 +25,34 @@ type platform struct {
 // record that names no package is not a whole bundle's, and would hide the
 // catalog's facts: then there are none.
 func (c csv) facts() (packageName string, properties []*tenonv1.Property, err error) {
-	annotation := c.Metadata.Annotations[PropertiesAnnotation]
+	annotation := c.Annotations[propertiesAnnotation]
 	if annotation == "" {
 		return "", nil, nil
 	}
 	var record struct {
 		Properties []struct {
 			Type  string
-			Value *structpb.Value
+			Value json.RawMessage
 		}
 	}
 	if err := json.Unmarshal([]byte(annotation), &record); err != nil {
-		return "", nil, fmt.Errorf("annotation %s: %w", PropertiesAnnotation, err)
+		return "", nil, fmt.Errorf("annotation %s: %w", propertiesAnnotation, err)
 	}
 	for _, p := range record.Properties {
-		switch p.Type {
-		case "olm.bundle.object", "olm.csv.metadata": // large, and the CSV itself is at hand
+		if p.Type == "olm.bundle.object" || p.Type == "olm.csv.metadata" { // large, and the CSV itself is at hand
 			continue
-		case "olm.package":
-			packageName = p.Value.GetStructValue().GetFields()["packageName"].GetStringValue()
 		}
-		properties = append(properties, &tenonv1.Property{Type: p.Type, Value: p.Value})
+		property := &tenonv1.Property{Type: p.Type}
+		if err := json.Unmarshal(p.Value, &property.Value); err != nil && p.Value != nil {
+			return "", nil, fmt.Errorf("annotation %s: %w", propertiesAnnotation, err)
+		}
+		if _, isNumber := property.Value.GetKind().(*structpb.Value_NumberValue); isNumber && p.Type == "olm.maxOpenShiftVersion" {
+			property.Value = structpb.NewStringValue(string(p.Value)) // as a double, 4.20 would turn into 4.2
+		}
+		if p.Type == "olm.package" {
+			packageName = property.Value.GetStructValue().GetFields()["packageName"].GetStringValue()
+		}
+		properties = append(properties, property)
 	}
 	if packageName == "" {
 		return "", nil, nil

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tenon-resolver/tenon/internal/cluster"
+	"github.com/tenon-resolver/tenon/internal/kube"
 	"github.com/tenon-resolver/tenon/internal/testfiles"
 )
 
@@ -72,14 +72,19 @@ func olderServer(v2 http.HandlerFunc) routes {
 }
 
 func TestDiscoveryGroupByGroup(t *testing.T) {
-	client, err := cluster.NewClient(serve(t, olderServer(ok(
-		`{"resources": [{"name": "firedpots", "kind": "Pot"}, {"name": "pots", "kind": "Pot", "namespaced": true}]}`))))
+	opts := serve(t, olderServer(ok(
+		`{"resources": [{"name": "firedpots", "kind": "Pot"}, {"name": "pots", "kind": "Pot", "namespaced": true}]}`)))
+	facts, err := opts.facts(t)
+	if want := []string{"b.io/v1/Pot", "b.io/v2/Pot", "v1/Pod"}; !slices.Equal(facts.GetApis(), want) {
+		t.Errorf("got %v, %v; want %v", facts, err, want)
+	}
+	config, err := kube.LoadConfig(opts.Kubeconfig, "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	facts, err := client.Read(t.Context())
-	if want := []string{"b.io/v1/Pot", "b.io/v2/Pot", "v1/Pod"}; !slices.Equal(facts.GetApis(), want) {
-		t.Errorf("got %v, %v; want %v", facts, err, want)
+	client, err := kube.NewClient(config, time.Minute)
+	if err != nil {
+		t.Fatal(err)
 	}
 	served, err := client.Discover(t.Context())
 	if pots := served["b.io/v2/Pot"]; pots.Resource != "pots" || pots.Version != "v2" || !pots.Namespaced {
@@ -101,8 +106,8 @@ func TestFailedGroupIsNeverTakenForAbsent(t *testing.T) {
 			opts := serve(t, server)
 			opts.IgnoreGroups = []string{"other.io"}
 			wantError(t, opts, "b.io/v2", cause)
-			var failed *cluster.DiscoveryError
-			if _, err := cluster.Read(t.Context(), opts); !errors.As(err, &failed) || len(failed.Failures) != 1 {
+			var failed *kube.DiscoveryError
+			if _, err := opts.facts(t); !errors.As(err, &failed) || len(failed.Failures) != 1 {
 				t.Errorf("got %#v, want one failed group", err)
 			}
 			opts.IgnoreGroups = []string{"b.io"}
@@ -124,7 +129,7 @@ func TestServerThatHangs(t *testing.T) {
 	opts := serve(t, routes{"/apis": hang})
 	opts.Timeout = 50 * time.Millisecond
 	wantError(t, opts, "not read within 50ms")
-	if _, err := cluster.Read(t.Context(), opts); !errors.Is(err, context.DeadlineExceeded) {
+	if _, err := opts.facts(t); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v, want a deadline error", err)
 	}
 }
@@ -136,14 +141,16 @@ func TestKubeconfig(t *testing.T) {
 	t.Setenv("KUBECONFIG", opts.Kubeconfig)
 	t.Setenv("KUBERNETES_SERVICE_HOST", "") // never fall back on a cluster that runs the tests
 	for context, want := range map[string]string{"": "v1.34.3", "below": "v1.30.0"} {
-		if got := read(t, cluster.Options{Context: context}).KubernetesVersion; got != want {
+		if got := read(t, target{Context: context}).KubernetesVersion; got != want {
 			t.Errorf("context %q: got %s, want %s", context, got, want)
 		}
 	}
-	wantError(t, cluster.Options{Context: "nowhere"}, "nowhere")
-	wantError(t, cluster.Options{Namespace: "a/b"}, `"a/b" is not the name of a namespace`)
+	wantError(t, target{Context: "nowhere"}, "nowhere")
+	inNamespace := opts
+	inNamespace.Namespace = "a/b"
+	wantError(t, inNamespace, `"a/b" is not the name of a namespace`)
 	for _, file := range []string{filepath.Join(t.TempDir(), "missing"), writeFile(t, ""), writeFile(t, "clusters: [")} {
-		wantError(t, cluster.Options{Kubeconfig: file}, file)
+		wantError(t, target{Kubeconfig: file}, file)
 	}
 }
 

@@ -13,8 +13,9 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tenon-resolver/tenon/internal/cluster"
+	"github.com/tenon-resolver/tenon/internal/kube"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/cluster"
 )
 
 // routes are an API server's answers by path.
@@ -49,8 +50,34 @@ func group(name, version, scope string, kinds ...string) string {
 	return fmt.Sprintf(`{"metadata": {"name": %q}, "versions": [{"version": %q, "resources": [%s]}]}`, name, version, strings.Join(resources, ","))
 }
 
+// target is a live cluster, and how to read it.
+type target struct {
+	cluster.Options
+	Kubeconfig, Context string
+}
+
+func (opts target) scope(t *testing.T) (*cluster.Scope, error) {
+	config, err := kube.LoadConfig(opts.Kubeconfig, opts.Context)
+	if err != nil {
+		return nil, err
+	}
+	snapshot, err := cluster.Read(t.Context(), config, opts.Options)
+	if err != nil {
+		return nil, err
+	}
+	return snapshot.Scope()
+}
+
+func (opts target) facts(t *testing.T) (*tenonv1.Cluster, error) {
+	scope, err := opts.scope(t)
+	if err != nil {
+		return nil, err
+	}
+	return scope.Cluster, nil
+}
+
 // serve starts a bare cluster with more routes, and returns the options that read it.
-func serve(t *testing.T, more routes) cluster.Options {
+func serve(t *testing.T, more routes) target {
 	t.Helper()
 	all := routes{
 		"/version": ok(`{"gitVersion": "v1.34.3"}`),
@@ -64,7 +91,7 @@ func serve(t *testing.T, more routes) cluster.Options {
 	}
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
-	return cluster.Options{Kubeconfig: writeFile(t, fmt.Sprintf(`
+	return target{Kubeconfig: writeFile(t, fmt.Sprintf(`
 current-context: here
 clusters: [{name: here, cluster: {server: "%[1]s"}}, {name: below, cluster: {server: "%[1]s/below"}}]
 contexts: [{name: here, context: {cluster: here}}, {name: below, context: {cluster: below}}]
@@ -80,18 +107,18 @@ func writeFile(t *testing.T, content string) string {
 	return file
 }
 
-func read(t *testing.T, opts cluster.Options) *tenonv1.Cluster {
+func read(t *testing.T, opts target) *tenonv1.Cluster {
 	t.Helper()
-	facts, err := cluster.Read(t.Context(), opts)
+	facts, err := opts.facts(t)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return facts
 }
 
-func wantError(t *testing.T, opts cluster.Options, parts ...string) {
+func wantError(t *testing.T, opts target, parts ...string) {
 	t.Helper()
-	facts, err := cluster.Read(t.Context(), opts)
+	facts, err := opts.facts(t)
 	if err == nil || facts != nil {
 		t.Fatalf("got %v, %v; want only an error", facts, err)
 	}
@@ -102,7 +129,7 @@ func wantError(t *testing.T, opts cluster.Options, parts ...string) {
 	}
 }
 
-func wantInstalled(t *testing.T, opts cluster.Options, packages string) {
+func wantInstalled(t *testing.T, opts target, packages string) {
 	t.Helper()
 	want := &tenonv1.Cluster{}
 	if err := protojson.Unmarshal([]byte(`{"installed": [`+packages+`]}`), want); err != nil {

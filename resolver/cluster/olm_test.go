@@ -57,10 +57,10 @@ func TestOperators(t *testing.T) {
 	opts.Catalogs = map[string]string{"community-operators": "main"}
 	wantInstalled(t, opts, `
 		{"package": "kiln", "bundle": "oven.v1", "version": "1.0.0", "catalog": "main", "channel": "stable",
-		 "health": "HEALTH_AVAILABLE", "origin": "ORIGIN_REQUESTED",
+		 "health": "HEALTH_AVAILABLE", "origin": "ORIGIN_REQUESTED", "installer": "INSTALLER_OLM_V0", "objectName": "kiln",
 		 "properties": [`+kilnProperty+`,`+gvk+`, {"type": "olm.csv.metadata", "value": {"minKubeVersion": "1.25.0"}}]},
 		{"package": "loom", "bundle": "loom.v2", "version": "2.0.0", "catalog": "extra", "channel": "beta",
-		 "health": "HEALTH_UNAVAILABLE", "origin": "ORIGIN_DEPENDENCY"}`)
+		 "health": "HEALTH_UNAVAILABLE", "origin": "ORIGIN_DEPENDENCY", "installer": "INSTALLER_OLM_V0", "objectName": "loom"}`)
 }
 
 func TestHealthFollowsPhase(t *testing.T) {
@@ -92,8 +92,6 @@ func TestUpgradeInProgressCountsOnce(t *testing.T) {
 
 func TestPackageInstalledTwice(t *testing.T) {
 	server := withOLM(items(kiln("west", "kiln.v2", "kiln.v1", ""), kiln("east", "kiln.v1", "", "")), items())
-	server[olmPath+"namespaces/east/clusterserviceversions"] = items(kiln("east", "kiln.v1", "", ""))
-	server[olmPath+"namespaces/east/subscriptions"] = items()
 	opts := serve(t, server)
 	wantError(t, opts, `package "kiln" is installed in namespace east (ClusterServiceVersion kiln.v1) and in namespace west (ClusterServiceVersion kiln.v2)`,
 		"one namespace at a time")
@@ -137,18 +135,18 @@ func TestUnreadableOperatorsFailTheRead(t *testing.T) {
 
 func TestClusterExtensions(t *testing.T) {
 	server := withOLM(items(), items())
-	server[olmPath+"namespaces/east/{resource}"] = items()
-	server[extensionsPath] = items(`{
+	server[extensionsPath] = items(`{"metadata": {"name": "a"},
 		"spec": {"namespace": "west", "source": {"catalog": {"packageName": "loom", "channels": ["a", "b"]}}},
-		"status": {"install": {"bundle": {"name": "loom.v2", "version": "2.0.0"}}, "conditions": [{"type": "Installed", "status": "False"}]}}`, `{
+		"status": {"install": {"bundle": {"name": "loom.v2", "version": "2.0.0"}}, "conditions": [{"type": "Installed", "status": "False"}]}}`, `{"metadata": {"name": "b"},
 		"spec": {"namespace": "east", "source": {"catalog": {"packageName": "kiln", "channels": ["stable"],
 			"selector": {"matchLabels": {"olm.operatorframework.io/metadata.name": "main"}}}}},
 		"status": {"install": {"bundle": {"name": "kiln.v1", "version": "1.0.0"}}, "conditions": [{"type": "Installed", "status": "True"}]}}`,
 		`{"spec": {"namespace": "east", "source": {"catalog": {"packageName": "unresolved"}}}}`)
 	const east = `{"package": "kiln", "bundle": "kiln.v1", "version": "1.0.0", "catalog": "main", "channel": "stable",
-		"health": "HEALTH_AVAILABLE", "origin": "ORIGIN_REQUESTED"}`
+		"health": "HEALTH_AVAILABLE", "origin": "ORIGIN_REQUESTED", "installer": "INSTALLER_OLM_V1", "objectName": "b"}`
 	opts := serve(t, server)
-	wantInstalled(t, opts, east+`, {"package": "loom", "bundle": "loom.v2", "version": "2.0.0", "health": "HEALTH_UNAVAILABLE", "origin": "ORIGIN_REQUESTED"}`)
+	wantInstalled(t, opts, east+`, {"package": "loom", "bundle": "loom.v2", "version": "2.0.0", "health": "HEALTH_UNAVAILABLE", "origin": "ORIGIN_REQUESTED",
+		"installer": "INSTALLER_OLM_V1", "objectName": "a"}`)
 	opts.Namespace = "east"
 	wantInstalled(t, opts, east)
 }
