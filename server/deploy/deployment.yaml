@@ -7,6 +7,9 @@ spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: tenon
+  # A gRPC client looks the Service up at most every 30 s, and DNS may be as old.
+  # It must learn of a new pod before the last one that it knows goes.
+  minReadySeconds: 40
   strategy:
     rollingUpdate:
       maxSurge: 1
