@@ -34,13 +34,16 @@ var sections = []struct {
 	{"conda-worst", (*harness).worstCondaRequest},
 	{"load", (*harness).loadCatalogs},
 	{"grpc", (*harness).throughput},
+	{"overload", (*harness).overload},
 	{"fleet", (*harness).fleet},
 	{"scale", (*harness).scale},
 }
 
 func main() {
 	var err error
-	if olm.IsChild() {
+	if catalogDir := os.Getenv(replicaVariable); catalogDir != "" {
+		err = runReplica(catalogDir)
+	} else if olm.IsChild() {
 		err = olm.RunChild(context.Background())
 	} else {
 		err = run(os.Args[1:])

@@ -25,16 +25,22 @@ type sizes struct {
 	trials   int           // of anything that is one piece of work
 	window   time.Duration // the least over which CPU time is averaged
 	traffic  time.Duration // of each trial over gRPC
+
+	values      int           // in the largest request of the overload
+	burst       int           // calls at once, of its lightest kind
+	overloading time.Duration // at capacity, and again beyond it
 }
 
 var (
 	fullSizes = sizes{
 		packages: 330, singles: 101, several: 11, large: 200, upgrades: 20, scaled: 9, clusters: 10_000,
 		trials: 5, window: 50 * time.Millisecond, traffic: time.Second,
+		values: 25_000, burst: 500, overloading: 25 * time.Second,
 	}
 	smallSizes = sizes{
 		packages: 40, singles: 9, several: 3, large: 25, upgrades: 5, scaled: 3, clusters: 100,
 		trials: 1, window: time.Millisecond, traffic: 100 * time.Millisecond,
+		values: 1000, burst: 16, overloading: 200 * time.Millisecond,
 	}
 )
 

@@ -57,7 +57,11 @@ func (f fixedServer) serve(ctx context.Context, listener net.Listener) error {
 }
 
 // withClient runs serve on loopback, and calls use once it is ready.
-func withClient(ctx context.Context, serve func(context.Context, net.Listener) error, use func(tenonv1.ResolverServiceClient) error) (err error) {
+func withClient(ctx context.Context, serve func(context.Context, net.Listener) error, use func(tenonv1.ResolverServiceClient) error) error {
+	return withConn(ctx, serve, func(conn *grpc.ClientConn) error { return use(tenonv1.NewResolverServiceClient(conn)) })
+}
+
+func withConn(ctx context.Context, serve func(context.Context, net.Listener) error, use func(*grpc.ClientConn) error) (err error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
@@ -79,7 +83,7 @@ func withClient(ctx context.Context, serve func(context.Context, net.Listener) e
 		return fmt.Errorf("waiting for the server: %w", err)
 	}
 	runtime.GC() // No trial pays for the garbage of loading.
-	return use(tenonv1.NewResolverServiceClient(conn))
+	return use(conn)
 }
 
 func awaitReady(ctx context.Context, conn *grpc.ClientConn) error {

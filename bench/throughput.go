@@ -37,6 +37,7 @@ func (h *harness) throughput(ctx context.Context) error {
 	}
 
 	var resolving, fixed traffic
+	var alone []measure.Sample
 	trial := func(t *traffic) func(tenonv1.ResolverServiceClient) error {
 		return func(client tenonv1.ResolverServiceClient) error {
 			for _, req := range requests {
@@ -54,6 +55,13 @@ func (h *harness) throughput(ctx context.Context) error {
 	// The servers take turns, so that a noisy spell hits both.
 	for range h.trials {
 		if err := h.withServer(ctx, trial(&resolving)); err != nil {
+			return err
+		}
+		if err := h.withServer(ctx, func(client tenonv1.ResolverServiceClient) error {
+			samples, err := roundTrips(ctx, client, first(requests, h.singles))
+			alone = append(alone, samples...)
+			return err
+		}); err != nil {
 			return err
 		}
 		if err := withClient(ctx, fixedServer{byPackage: responses}.serve, trial(&fixed)); err != nil {
@@ -74,7 +82,20 @@ func (h *harness) throughput(ctx context.Context) error {
 	latency.Ratio = report.Ratio(latency.Peer, latency.Tenon)
 	h.add(rate)
 	h.add(latency)
+	h.add(report.Row{Work: "One package over gRPC, one at a time, wall time", Tenon: measure.Summarize(alone)})
 	return nil
+}
+
+// roundTrips times each request once, after a round in which the server works out what it keeps of its catalog.
+func roundTrips(ctx context.Context, client tenonv1.ResolverServiceClient, requests []*tenonv1.ResolveRequest) (samples []measure.Sample, _ error) {
+	for _, req := range slices.Repeat(requests, 2) {
+		began := time.Now()
+		if _, err := client.Resolve(ctx, req); err != nil {
+			return nil, err
+		}
+		samples = append(samples, measure.Sample{Value: time.Since(began).Seconds()})
+	}
+	return samples[len(requests):], nil
 }
 
 // drive runs one trial.
