@@ -8,7 +8,7 @@ import (
 )
 
 // Part is one use of a chart in a release: the top chart, or a subchart under
-// one alias. It belongs to one goroutine.
+// one alias. Once its imports are done, it never changes.
 type Part struct {
 	outline      *Chart
 	name         string // the key of its section in its parent's values
@@ -50,7 +50,8 @@ func (p *Part) part(name string) *Part {
 }
 
 func (p *Part) sameParts(other *Part) bool {
-	return p.name == other.name && slices.EqualFunc(p.parts, other.parts, (*Part).sameParts)
+	sameName := func(a, b Dependency) bool { return a.Name == b.Name }
+	return p.name == other.name && slices.EqualFunc(p.dependencies, other.dependencies, sameName) && slices.EqualFunc(p.parts, other.parts, (*Part).sameParts)
 }
 
 // applyAliases gives p one part for each dependency, after those that none declares.

@@ -11,6 +11,7 @@ type Umbrella struct {
 	keys    keySet
 	outline *Chart
 	missing [][]string
+	usual   *Part // what no overrides enable, with its imports done; or nil
 }
 
 // NewUmbrella prepares a chart that Read has accepted.
@@ -27,6 +28,15 @@ func NewUmbrella(c *Chart) *Umbrella {
 		}
 	}
 	return u
+}
+
+// Prepare does, before u is shared, the work that most calls of Release have in common.
+func (u *Umbrella) Prepare(meter Meter) {
+	top, err := u.Enable(meter, nil)
+	r := &run{meter: meter, err: err}
+	if r.importValues(top, nil); r.spend(0) {
+		u.usual = top
+	}
 }
 
 // Missing returns the path to the section of each declared subchart that is not there.
@@ -51,7 +61,11 @@ type Release struct {
 func (u *Umbrella) Release(meter Meter, overrides Values) (Release, error) {
 	top, err := u.Enable(meter, overrides)
 	r := &run{meter: meter, err: err}
-	r.importValues(top, nil)
+	if u.usual != nil && u.usual.sameParts(top) {
+		top = u.usual
+	} else {
+		r.importValues(top, nil)
+	}
 	values := r.values(top, overrides)
 	for _, path := range u.missing { // it would have used up the nulls
 		dropNulls(Section(values, path))

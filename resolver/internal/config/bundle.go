@@ -65,6 +65,7 @@ func compileBundle(b *model.Bundle) (*compiled, error) {
 		return c, nil
 	}
 	c.umbrella, c.subcharts = helm.NewUmbrella(chart), map[*helm.Chart]func() *compiledSchema{}
+	c.umbrella.Prepare(schema.NewBudget(context.Background()))
 	c.addSubcharts(chart, b.Name, b.Catalog)
 	for _, path := range c.umbrella.Missing() {
 		c.missing = append(c.missing, fmt.Sprintf("%s declares the subchart %s, which is not in its charts folder. Helm needs it, and tenon cannot check %s against its schema.",
@@ -124,7 +125,9 @@ func readDefaults(raw json.RawMessage) (*node, error) {
 	if err := l.readValues(values); err != nil {
 		return nil, err
 	}
-	return merge(schema.NewBudget(context.Background()), "", []*node{l.values}), nil
+	defaults := merge(schema.NewBudget(context.Background()), "", []*node{l.values})
+	defaults.memoize()
+	return defaults, nil
 }
 
 // findInexact returns the pointer to the first integer that a double would round.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/progress"
+	"github.com/tenon-resolver/tenon/internal/readonly"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/schema"
 )
@@ -29,7 +30,8 @@ type Input struct {
 	Applied *tenonv1.AppliedConfig // nil unless it is installed
 }
 
-// Result is a package's configuration. It shares no memory with other results.
+// Result is a package's configuration. It shares no memory with the request or with other
+// results, unless the context has the promise of package readonly.
 type Result struct {
 	// Config is nil only if the bundle has no tenon.config, no layer reaches it
 	// and it has no stored hash. It is set even where there are Problems.
@@ -95,7 +97,7 @@ func (s *Shared) Merge(ctx context.Context, in Input) (Result, error) {
 	for _, d := range documents {
 		inForce += len(d.layers)
 		if len(d.layers)+len(d.pruned)+len(d.defaults.fields) > 0 {
-			config.Documents = append(config.Documents, d.proto())
+			config.Documents = append(config.Documents, d.proto(s.brief, readonly.Promised(ctx)))
 		}
 	}
 	for _, l := range layers {

@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"google.golang.org/protobuf/types/known/structpb"
-
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/schema"
 )
@@ -28,18 +26,30 @@ func (d *document) mergeLayers(b *schema.Budget) {
 			layers = d.layers[i:]
 		}
 	}
-	d.merged = merge(b, "", slices.Concat([]*node{d.defaults}, layers))
+	if d.defaults != noDefaults || len(layers) == 0 {
+		layers = slices.Concat([]*node{d.defaults}, layers)
+	}
+	d.merged = merge(b, "", layers)
 }
 
-func (d *document) proto() *tenonv1.ConfigDocument {
-	origins := make(map[string]string, d.merged.count)
-	addOrigins(origins, make([]byte, 0, 256), d.merged)
-	return &tenonv1.ConfigDocument{
-		Kind:      d.kind,
-		Values:    toProto(d.merged.plain),
-		Overrides: toProto(overrides(d.merged, d.defaults)),
-		Origins:   origins,
+func (d *document) proto(brief, borrow bool) *tenonv1.ConfigDocument {
+	out := &tenonv1.ConfigDocument{Kind: d.kind, Overrides: overrides(d.merged, d.defaults).proto(borrow).GetStructValue()}
+	if brief {
+		return out
 	}
+	out.Values = d.merged.proto(borrow).GetStructValue()
+	if l := d.merged.from; borrow && l.role != roleDefaults && d.merged == l.values {
+		out.Origins = l.origins()
+	} else {
+		out.Origins = origins(d.merged)
+	}
+	return out
+}
+
+func origins(values *node) map[string]string {
+	all := make(map[string]string, values.count)
+	addOrigins(all, make([]byte, 0, 256), values)
+	return all
 }
 
 var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
@@ -59,27 +69,24 @@ func addOrigins(origins map[string]string, path []byte, n *node) {
 }
 
 // overrides returns what Helm must lay over the map defaults to get the map merged.
-func overrides(merged, defaults *node) map[string]any {
-	fields := map[string]any{}
+func overrides(merged, defaults *node) *node {
+	if len(defaults.fields) == 0 {
+		return merged
+	}
+	fields := map[string]*node{}
 	for name, field := range merged.fields {
 		switch below := defaults.fields[name]; {
 		case field.from.role == roleDefaults:
 		case field.fields != nil && below != nil && below.fields != nil:
 			fields[name] = overrides(field, below)
 		default:
-			fields[name] = field.plain
+			fields[name] = field
 		}
 	}
 	for name := range defaults.fields {
 		if merged.fields[name] == nil {
-			fields[name] = nil
+			fields[name] = newScalar(nil, merged.from)
 		}
 	}
-	return fields
-}
-
-// toProto returns a copy of values that shares nothing mutable with them.
-func toProto(values any) *structpb.Struct {
-	copied, _ := structpb.NewValue(values) // they were read from one
-	return copied.GetStructValue()
+	return newMap(fields, merged.from)
 }

@@ -3,9 +3,6 @@ package config
 import (
 	"crypto/sha256"
 	"fmt"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Callers store these hashes, and a change would reconfigure every package of
@@ -17,10 +14,10 @@ const (
 
 // hashDocuments hashes the merged documents that are not empty.
 func hashDocuments(documents []*document) string {
-	byKind := map[string]any{}
+	byKind := map[string]*node{}
 	for _, d := range documents {
 		if len(d.merged.fields) > 0 {
-			byKind[d.kind] = d.merged.plain
+			byKind[d.kind] = d.merged
 		}
 	}
 	return hash(configPrefix, byKind)
@@ -28,26 +25,16 @@ func hashDocuments(documents []*document) string {
 
 // hashLayer hashes what a layer says, but not its name or whom it reaches.
 func hashLayer(l *layer) string {
-	strategy := "merge"
+	strategy, listKeys := "merge", map[string]*node{}
 	if l.replaces {
 		strategy = "replace"
 	}
-	return hash(layerPrefix, map[string]any{"listKeys": l.listKeys, "strategy": strategy, "values": l.values.plain})
+	for list, field := range l.listKeys {
+		listKeys[list] = newScalar(field, l)
+	}
+	return hash(layerPrefix, map[string]*node{"listKeys": newMap(listKeys, l), "strategy": newScalar(strategy, l), "values": l.values})
 }
 
-func hash(prefix string, value map[string]any) string {
-	return fmt.Sprintf("sha256:%x", sha256.Sum256(append([]byte(prefix), canonical(value)...)))
-}
-
-// canonical writes a value in the form of RFC 8785. That fails only on invalid
-// UTF-8 or a number that is not finite, and newLayer refuses both.
-func canonical(value any) jsontext.Value {
-	written, err := json.Marshal(value)
-	if err == nil {
-		err = (*jsontext.Value)(&written).Canonicalize()
-	}
-	if err != nil {
-		panic("config: a checked value is not JSON")
-	}
-	return written
+func hash(prefix string, fields map[string]*node) string {
+	return fmt.Sprintf("sha256:%x", sha256.Sum256(newMap(fields, nil).appendCanonical([]byte(prefix))))
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/tenon-resolver/tenon/internal/model"
@@ -41,7 +42,8 @@ type layer struct {
 	packages []string // sorted
 	when     *model.LayerRule
 	hash     string
-	size     int64 // roughly the bytes that it adds to a response, for each package
+	origins  func() map[string]string // of a document that is this layer alone
+	size     int64                    // roughly the bytes that it adds to a response, for each package
 }
 
 // newLayer checks all of a layer but its rule. Its error starts with the name of
@@ -83,7 +85,7 @@ func newLayer(spec *tenonv1.ConfigLayer, role role) (*layer, error) {
 	if err := l.readValues(spec.GetValues()); err != nil {
 		return nil, fmt.Errorf("values: %w", err)
 	}
-	l.hash = hashLayer(l)
+	l.hash, l.origins = hashLayer(l), sync.OnceValue(func() map[string]string { return origins(l.values) })
 	return l, nil
 }
 

@@ -90,7 +90,7 @@ func mergeByKey(b *schema.Budget, name string, stack []*node) *node {
 		for _, item := range list.items {
 			place := len(stacks)
 			if id := item.fields[key]; id != nil && !id.isNull() {
-				written := string(canonical(id.plain))
+				written := string(id.appendCanonical(nil))
 				if first, ok := places[written]; ok {
 					place = first
 				}

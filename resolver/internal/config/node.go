@@ -6,49 +6,93 @@ import (
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"google.golang.org/protobuf/types/known/structpb"
 )
 
 // node is a JSON value that knows which layers it came from. It is immutable, so
 // layers, defaults and merged documents share subtrees.
 type node struct {
-	plain  any              // the value as encoding/json would decode it
+	scalar any              // a string, float64 or bool, if it is one
 	fields map[string]*node // not nil for a map
 	items  []*node          // not nil for a list
 	from   *layer           // the last layer that set it
 	parts  []*node          // the layers' own values that it was made of, if any
-	count  int              // of the values within it, at any depth
+	given  *structpb.Value  // the request's own value, if it is just that
+	memo   *memo            // for a map or list of defaults
 	// settled means that merging it with nothing would leave it as it is.
 	settled bool
+	count   int32 // of the values within it, at any depth
 }
 
 func newMap(fields map[string]*node, from *layer) *node {
-	plain := make(map[string]any, len(fields))
-	settled, count := true, 0
-	for name, field := range fields {
-		plain[name] = field.plain
-		settled = settled && field.settled
-		count += 1 + field.count
+	n := &node{fields: fields, from: from, settled: true}
+	for _, field := range fields {
+		n.settled, n.count = n.settled && field.settled, n.count+1+field.count
 	}
-	return &node{plain: plain, fields: fields, from: from, count: count, settled: settled}
+	return n
 }
 
 func newList(items []*node, from *layer) *node {
-	plain := make([]any, len(items))
-	settled, count := len(from.listKeys) == 0, 0
-	for i, item := range items {
-		plain[i] = item.plain
-		settled = settled && item.settled
-		count += 1 + item.count
+	n := &node{items: items, from: from, settled: len(from.listKeys) == 0}
+	for _, item := range items {
+		n.settled, n.count = n.settled && item.settled, n.count+1+item.count
 	}
-	return &node{plain: plain, items: items, from: from, count: count, settled: settled}
+	return n
 }
 
 func newScalar(value any, from *layer) *node {
-	return &node{plain: value, from: from, settled: value != nil}
+	return &node{scalar: value, from: from, settled: value != nil}
 }
 
 func (n *node) isShared() bool { return n.from.role == roleShared }
-func (n *node) isNull() bool   { return n.plain == nil }
+func (n *node) isNull() bool   { return n.scalar == nil && n.fields == nil && n.items == nil }
+
+// plain returns n as encoding/json would decode it. The caller must not change the result.
+func (n *node) plain() any {
+	switch {
+	case n.memo != nil:
+		return n.memo.plain
+	case n.fields != nil:
+		return n.plainMap()
+	case n.items != nil:
+		items := make([]any, len(n.items))
+		for i, item := range n.items {
+			items[i] = item.plain()
+		}
+		return items
+	}
+	return n.scalar
+}
+
+func (n *node) plainMap() map[string]any {
+	fields := make(map[string]any, len(n.fields))
+	for name, field := range n.fields {
+		fields[name] = field.plain()
+	}
+	return fields
+}
+
+// proto returns a copy of n, which has parts of the request itself only if it may borrow them.
+func (n *node) proto(borrow bool) *structpb.Value {
+	switch {
+	case borrow && n.given != nil:
+		return n.given
+	case n.fields != nil:
+		fields := make(map[string]*structpb.Value, len(n.fields))
+		for name, field := range n.fields {
+			fields[name] = field.proto(borrow)
+		}
+		return structpb.NewStructValue(&structpb.Struct{Fields: fields})
+	case n.items != nil:
+		items := make([]*structpb.Value, len(n.items))
+		for i, item := range n.items {
+			items[i] = item.proto(borrow)
+		}
+		return structpb.NewListValue(&structpb.ListValue{Values: items})
+	}
+	scalar, _ := structpb.NewValue(n.scalar) // it was read from one
+	return scalar
+}
 
 // sources returns the layers' own values behind n, lowest first.
 func (n *node) sources() []*node {

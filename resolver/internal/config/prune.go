@@ -50,7 +50,7 @@ func (d *document) findAlwaysForbidden(b *schema.Budget, s section, keys map[key
 		}
 		for _, name := range s.path {
 			if globals := values.field(helm.GlobalKey); globals != nil {
-				for _, path := range s.AlwaysForbidden(b, helm.Values{helm.GlobalKey: globals.plain}) {
+				for _, path := range s.AlwaysForbidden(b, helm.Values{helm.GlobalKey: globals.plain()}) {
 					if path.Parent() != "" { // Helm gives a subchart the key global in any case
 						keys[values.key(path)] = true
 					}
@@ -59,7 +59,7 @@ func (d *document) findAlwaysForbidden(b *schema.Budget, s section, keys map[key
 			values = values.field(name)
 		}
 		if values != nil {
-			for _, path := range s.AlwaysForbidden(b, values.plain) {
+			for _, path := range s.AlwaysForbidden(b, values.plain()) {
 				keys[values.key(path)] = true
 			}
 		}
@@ -85,7 +85,7 @@ func (v *view) check(b *schema.Budget, keys map[key]bool) (refusals []refusal) {
 			}
 			return nil
 		}
-		invalid := s.Check(b, s.values, func(path jsontext.Pointer) bool {
+		invalid := s.Check(b, s.values(), func(path jsontext.Pointer) bool {
 			all := setters(path)
 			return len(all) > 0 && !slices.ContainsFunc(all, func(in *node) bool { return !in.isShared() })
 		})

@@ -21,13 +21,24 @@ const valueBytes = 100
 type reader struct {
 	layer *layer
 	path  []string
+	// changed counts the values that it did not take as they are.
+	changed int
 }
 
 // readValues sets l's values and size.
 func (l *layer) readValues(values *structpb.Struct) (err error) {
 	r := reader{layer: l}
-	l.values, err = r.fields(values.GetFields(), 0)
+	if l.values, err = r.fields(values.GetFields(), 0); err == nil && values != nil {
+		r.remember(l.values, structpb.NewStructValue(values), 0)
+	}
 	return err
+}
+
+// remember gives n the request's value, unless the count of changes has passed before.
+func (r *reader) remember(n *node, given *structpb.Value, before int) {
+	if r.changed == before && r.layer.role != roleDefaults {
+		n.given = given
+	}
 }
 
 func (r *reader) fail(fault string) error {
@@ -53,6 +64,15 @@ func (r *reader) value(step string, v *structpb.Value, pathBytes int) (*node, er
 	case len(r.path) >= limits.Nesting && (v.GetStructValue() != nil || v.GetListValue() != nil):
 		return nil, r.fail(fmt.Sprintf("is nested deeper than the limit of %d levels", limits.Nesting))
 	}
+	before := r.changed
+	n, err := r.content(v, pathBytes)
+	if err == nil {
+		r.remember(n, v, before)
+	}
+	return n, err
+}
+
+func (r *reader) content(v *structpb.Value, pathBytes int) (*node, error) {
 	switch kind := v.GetKind().(type) {
 	case *structpb.Value_NullValue:
 		return newScalar(nil, r.layer), nil
@@ -81,8 +101,9 @@ func (r *reader) number(x float64) (*node, error) {
 	if size := math.Abs(x); size > 1<<53 && size < 1e21 && strconv.FormatFloat(x, 'f', -1, 64) != strconv.FormatFloat(x, 'f', 0, 64) {
 		return nil, r.fail(inexactInteger)
 	}
-	if x == 0 {
-		x = 0 // not -0, which hashes the same
+	if x == 0 && math.Signbit(x) { // it hashes as 0 does
+		x = 0
+		r.changed++
 	}
 	return newScalar(x, r.layer), nil
 }

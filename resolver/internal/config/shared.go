@@ -15,6 +15,7 @@ type Shared struct {
 	layers  []*layer
 	own     map[*tenonv1.ConfigLayer]*layer
 	size    int64 // of the layers, each counted for every package that it may reach
+	brief   bool  // documents leave out their values and origins
 	cache   *Cache
 	brought compiledSet // of the bundles that the request itself has
 }
@@ -23,7 +24,7 @@ type Shared struct {
 // quotes a value. It wraps model.ErrTooCostly if the layers pass a limit, and
 // otherwise means that the request is malformed.
 func Compile(req *tenonv1.ResolveRequest, cache *Cache) (*Shared, error) {
-	s := &Shared{own: map[*tenonv1.ConfigLayer]*layer{}, cache: cache}
+	s := &Shared{own: map[*tenonv1.ConfigLayer]*layer{}, cache: cache, brief: req.GetView() == tenonv1.View_VIEW_BRIEF}
 	var size int64
 	rules := ruleSet{compiled: map[string]*model.LayerRule{}}
 	shared := map[layerID]int{}

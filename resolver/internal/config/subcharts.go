@@ -26,7 +26,7 @@ type view struct {
 type section struct {
 	*compiledSchema
 	path   []string
-	values any
+	values func() any
 }
 
 // view returns d's values as the schemas get them. It first puts back in d.merged
@@ -37,7 +37,7 @@ func (d *document) view(b *schema.Budget, c *compiled) *view {
 		return v
 	}
 	d.keepNulls(b, c.umbrella)
-	release, err := c.umbrella.Release(b, overrides(d.merged, d.defaults))
+	release, err := c.umbrella.Release(b, overrides(d.merged, d.defaults).plainMap())
 	if notMap, ok := errors.AsType[*helm.NotMapError](err); ok {
 		v.top = release.Part
 		path := pointer(notMap.Path)
@@ -49,18 +49,22 @@ func (d *document) view(b *schema.Budget, c *compiled) *view {
 	}
 	for path, part := range release.All() {
 		if len(path) > 0 {
-			v.merged, v.top, v.sections[0].values = d.merged, release.Part, release.Values
-			v.sections = append(v.sections, section{c.subcharts[part.Chart()](), path, helm.Section(release.Values, path)})
+			v.merged, v.top, v.sections[0].values = d.merged, release.Part, sectionOf(release, nil)
+			v.sections = append(v.sections, section{c.subcharts[part.Chart()](), path, sectionOf(release, path)})
 		}
 	}
 	return v
+}
+
+func sectionOf(release helm.Release, path []string) func() any {
+	return func() any { return helm.Section(release.Values, path) }
 }
 
 // keepNulls undoes what merge does to a null, where a subchart needs it.
 func (d *document) keepNulls(b *schema.Budget, u *helm.Umbrella) {
 	if paths := appendLostNulls(nil, nil, d.merged, d.defaults); len(paths) > 0 {
 		slices.SortFunc(paths, slices.Compare)
-		d.merged = withNulls(d.merged, u.NeededNulls(b, overrides(d.merged, d.defaults), paths))
+		d.merged = withNulls(d.merged, u.NeededNulls(b, overrides(d.merged, d.defaults).plainMap(), paths))
 	}
 }
 
