@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 
+	"github.com/tenon-resolver/tenon/internal/readonly"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
@@ -11,7 +12,7 @@ func (s *service) Resolve(ctx context.Context, req *tenonv1.ResolveRequest) (*te
 	if err != nil {
 		return nil, err
 	}
-	plan, err := s.resolve(now.resolver, ctx, req)
+	plan, err := s.resolve(now.resolver, readonly.Promise(ctx), req)
 	if err != nil {
 		return nil, err
 	}

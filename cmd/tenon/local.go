@@ -11,6 +11,7 @@ import (
 
 	"github.com/tenon-resolver/tenon/catalog"
 	"github.com/tenon-resolver/tenon/internal/batch"
+	"github.com/tenon-resolver/tenon/internal/readonly"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver"
 )
@@ -44,6 +45,10 @@ func load(ctx context.Context, sources []catalog.Source, timeout time.Duration) 
 		return nil, err
 	}
 	return l, nil
+}
+
+func (l *local) Resolve(ctx context.Context, req *tenonv1.ResolveRequest) (*tenonv1.ResolveResponse, error) {
+	return l.Resolver.Resolve(readonly.Promise(ctx), req)
 }
 
 func (l *local) ResolveBatch(ctx context.Context, recv func() (*tenonv1.ResolveBatchRequest, error), send func(*tenonv1.ResolveBatchResponse) error) error {

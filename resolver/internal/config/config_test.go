@@ -20,6 +20,7 @@ import (
 
 	"github.com/tenon-resolver/tenon/internal/limits"
 	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/readonly"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver"
 	"github.com/tenon-resolver/tenon/resolver/internal/config"
@@ -252,6 +253,27 @@ func TestCancellationStopsTheWork(t *testing.T) {
 		_, err := none.Merge(&expiring{t.Context(), asks}, input(kiln(doubling("anyOf")), request(nil)))
 		if !errors.Is(err, context.Canceled) {
 			t.Errorf("after %d polls: got %v", asks, err)
+		}
+	}
+}
+
+func TestBriefViewKeepsHashAndOverrides(t *testing.T) {
+	b, req := kiln(sizeOne), request(nil, layer("mine", object{"colour": "red"}))
+	want := configure(t, b, req).Config
+	want.Documents[0].Values, want.Documents[0].Origins = nil, nil
+	req.View = tenonv1.View_VIEW_BRIEF
+	if got := configure(t, b, req).Config; !proto.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestValuesAreBorrowedOnlyWithAPromise(t *testing.T) {
+	req := request(nil, layer("mine", object{"env": []any{"a"}}))
+	for ctx, want := range map[context.Context]bool{t.Context(): false, readonly.Promise(t.Context()): true} {
+		d := valuesOf(must(compile(req).Merge(ctx, input(kiln(sizeOne), req))).Config)
+		given := req.Installs[0].Config[0].Values.Fields["env"]
+		if (d.Values.Fields["env"] == given) != want || (d.Overrides.Fields["env"] == given) != want {
+			t.Errorf("borrowed should be %v", want)
 		}
 	}
 }

@@ -17,23 +17,25 @@ import (
 	"github.com/tenon-resolver/tenon/resolver/internal/config"
 )
 
-// FuzzMerge gives any schema and defaults any layers. Nothing may panic or hang,
+// FuzzMerge gives any schema, defaults and subcharts any layers. Nothing may panic or hang,
 // the validator included, and a second run must give the same result.
 func FuzzMerge(f *testing.F) {
 	for _, path := range must(filepath.Glob("testdata/*.txtar")) {
-		var property struct{ Schema, Defaults json.RawMessage }
+		var property struct{ Schema, Defaults, Subcharts json.RawMessage }
 		for _, section := range must(txtar.ParseFile(path)).Files {
 			if section.Name == "config" {
 				property.Schema, property.Defaults = nil, nil
 				if err := json.Unmarshal(yamlToJSON(section), &property); err != nil {
 					f.Fatal(err)
 				}
+			} else if section.Name == "subcharts" {
+				property.Subcharts = yamlToJSON(section)
 			} else if section.Name != "want" && !strings.HasPrefix(section.Name, "schema ") {
-				f.Add([]byte(property.Schema), []byte(property.Defaults), must(protojson.Marshal(parseRequest(f, string(section.Data)))))
+				f.Add([]byte(property.Schema), []byte(property.Defaults), []byte(property.Subcharts), must(protojson.Marshal(parseRequest(f, string(section.Data)))))
 			}
 		}
 	}
-	f.Fuzz(func(t *testing.T, schema, defaults, requestJSON []byte) {
+	f.Fuzz(func(t *testing.T, schema, defaults, subcharts, requestJSON []byte) {
 		req := &tenonv1.ResolveRequest{}
 		if protojson.Unmarshal(requestJSON, req) != nil {
 			return
@@ -43,7 +45,10 @@ func FuzzMerge(f *testing.F) {
 			return
 		}
 		run := func() config.Result {
-			b := &model.Bundle{Name: "kiln.v1.0.0", Package: "kiln", Config: &model.Config{Schema: schema, Defaults: defaults}}
+			b := &model.Bundle{Name: "kiln.v1.0.0", Package: "kiln", Config: &model.Config{Stated: true, Schema: schema, Defaults: defaults}}
+			if len(subcharts) > 0 {
+				b.Config.Subcharts = subcharts
+			}
 			result, err := tryConfigure(b, req)
 			if err != nil && !errors.Is(err, model.ErrTooCostly) {
 				t.Fatal(err)

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"math"
 	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"pgregory.net/rapid"
 )
 
 // These hashes are stored in clusters, and must never change. They were computed
@@ -26,6 +29,22 @@ installs:
 			t.Errorf("%s: got %s, want %s", c.name, c.got, c.want)
 		}
 	}
+}
+
+func TestCanonicalFormAgreesWithTheLibrary(t *testing.T) {
+	leaf := rapid.OneOf(rapid.String().AsAny(), rapid.Float64Range(-1e15, 1e15).AsAny(), rapid.Float64Min(1e21).AsAny())
+	rapid.Check(t, func(t *rapid.T) {
+		values := object{"v": rapid.MapOf(rapid.String(), leaf).Draw(t, "values")}
+		written := jsontext.Value(toJSON(object{"": values}))
+		if err := written.Canonicalize(); err != nil {
+			t.Fatal(err)
+		}
+		want := fmt.Sprintf("sha256:%x", sha256.Sum256(append([]byte("tenon.config.v1\n"), written...)))
+		asLayer, asDefaults := configure(t, kiln(""), request(nil, layer("mine", values))), configure(t, kiln(toJSON(object{"defaults": values})), request(nil))
+		if asLayer.Config.GetHash() != want || asDefaults.Config.GetHash() != want {
+			t.Fatalf("it does not hash as %s", written)
+		}
+	})
 }
 
 func TestCanonicalForm(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/tenon-resolver/tenon/internal/constraint"
 	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/readonly"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/config"
 )
@@ -40,9 +41,17 @@ func toJSON(value any) string { return string(must(json.Marshal(value))) }
 // kiln returns kiln 1.0.0 with a tenon.config property, unless that is empty, in
 // a catalog that has schemas.
 func kiln(property string, schemas ...build.SchemaSpec) *model.Bundle {
+	return kilnWith(property, "", schemas)
+}
+
+// kilnWith is kiln, with a tenon.subcharts property too.
+func kilnWith(property, subcharts string, schemas []build.SchemaSpec) *model.Bundle {
 	spec := build.BundleSpec{Name: "kiln.v1.0.0", Package: "kiln", Version: "1.0.0", Loose: true}
 	if property != "" {
 		spec.Properties = []model.Property{{Type: "tenon.config", Value: json.RawMessage(property)}}
+	}
+	if subcharts != "" {
+		spec.Properties = append(spec.Properties, model.Property{Type: "tenon.subcharts", Value: json.RawMessage(subcharts)})
 	}
 	b := must(build.Catalog("main", &build.Spec{Bundles: []build.BundleSpec{spec}, Schemas: schemas}, constraint.Builtin())).Package("kiln").Bundles[0]
 	if b.Invalid != "" {
@@ -88,6 +97,9 @@ func configure(t fatal, b *model.Bundle, req *tenonv1.ResolveRequest) config.Res
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
+	if borrowed := must(compile(req).Merge(readonly.Promise(context.Background()), input(b, req))); !proto.Equal(borrowed.Config, result.Config) {
+		t.Fatalf("got %v, but %v where it may borrow from the request", result.Config, borrowed.Config)
+	}
 	if !proto.Equal(before, req) {
 		t.Fatalf("the request changed to %v", req)
 	}
@@ -108,4 +120,8 @@ func valuesOf(c *tenonv1.Config) *tenonv1.ConfigDocument {
 		return documents[0]
 	}
 	return nil
+}
+
+func compile(req *tenonv1.ResolveRequest) *config.Shared {
+	return must(config.Compile(req, noCatalogs))
 }

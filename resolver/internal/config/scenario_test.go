@@ -19,24 +19,26 @@ import (
 var update = flag.Bool("update", false, "rewrite the want sections of testdata/*.txtar")
 
 // TestScenarios reads the sections of each file in order. "schema ID" adds a
-// document to the catalog, "config" sets the bundle's tenon.config, "want" is
-// checked, and any other section is a request, named for what it shows.
+// document to the catalog, "config" and "subcharts" set those properties of the bundle,
+// "want" is checked, and any other section is a request, named for what it shows.
 func TestScenarios(t *testing.T) {
 	for _, path := range must(filepath.Glob("testdata/*.txtar")) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			archive := must(txtar.ParseFile(path))
 			var schemas []build.SchemaSpec
-			property := ""
+			property, subcharts := "", ""
 			for i, section := range archive.Files {
 				if id, ok := strings.CutPrefix(section.Name, "schema "); ok {
 					schemas = append(schemas, build.SchemaSpec{ID: id, Value: yamlToJSON(section)})
 				} else if section.Name == "config" {
 					property = string(yamlToJSON(section))
+				} else if section.Name == "subcharts" {
+					subcharts = string(yamlToJSON(section))
 				} else if section.Name == "want" {
 					asked := archive.Files[i-1]
 					req := parseRequest(t, string(asked.Data))
 					for range 5 { // map order must not show
-						got := summarize(configure(t, kiln(property, schemas...), req))
+						got := summarize(configure(t, kilnWith(property, subcharts, schemas), req))
 						if *update {
 							archive.Files[i].Data = []byte(got)
 						} else if got != string(section.Data) {
