@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -48,6 +49,25 @@ func TestArchiveMeansWhatItsFolderDoes(t *testing.T) {
 		if got := loadPath(t, path); got.Digest() != want.Digest() {
 			t.Errorf("%s: got\n%s\nwant\n%s", path, describe(got), describe(want))
 		}
+	}
+}
+
+func TestArchiveEntriesMayStartWithADot(t *testing.T) {
+	for _, top := range []string{"./kiln/", "./"} {
+		dotted := files{}
+		for name, content := range kilnChart {
+			dotted[top+strings.TrimPrefix(name, "kiln/")] = content
+		}
+		if got, want := load(t, files{"kiln.tgz": zipped(tarOf(dotted))}), load(t, kilnChart); got.Digest() != want.Digest() {
+			t.Errorf("%s: got\n%s\nwant\n%s", top, describe(got), describe(want))
+		}
+	}
+}
+
+func TestArchiveWithNoChartIsAFinding(t *testing.T) {
+	findings := load(t, kilnChart, files{"notes.tgz": zipped(tarOf(files{"notes/a.txt": "a"}))}).Findings()
+	if len(findings) != 1 || findings[0].Reason != "FileIgnored" || findings[0].File != "notes.tgz" {
+		t.Errorf("got %v", findings)
 	}
 }
 

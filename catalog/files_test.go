@@ -141,6 +141,7 @@ func describe(c *model.Catalog) string {
 			if b.Config != nil {
 				given("defaults", string(b.Config.Defaults))
 				given("schema", string(b.Config.Schema))
+				given("subcharts", string(b.Config.Subcharts))
 				given("shared layers", map[bool]string{true: "refused"}[b.Config.RefuseShared])
 			}
 		}

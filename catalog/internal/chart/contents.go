@@ -154,7 +154,7 @@ func (r *reading) readCRDs(c files) ([]string, error) {
 			continue
 		}
 		objects, err := manifest.Parse(c.name(name), f.data)
-		if err != nil && bytes.Contains(f.data, []byte("{{")) {
+		if err != nil && hasAction(f.data) {
 			r.ignored = append(r.ignored, &decode.Error{File: c.name(name), Err: errTemplatedCRD})
 			continue
 		}
@@ -174,4 +174,9 @@ func (r *reading) readCRDs(c files) ([]string, error) {
 	}
 	slices.Sort(all)
 	return slices.Compact(all), nil
+}
+
+func hasAction(data []byte) bool {
+	text, _ := decode.Text("", data)
+	return strings.Contains(text, "{{")
 }
