@@ -16,7 +16,15 @@ func Survey(ctx context.Context, r *request.Request, bundles []*model.Bundle) (m
 		Problem: &Problem{Request: r, State: r.Today, slots: make(map[string]*Slot, len(bundles))},
 		barred:  nothingBarred{}, added: make(map[*model.Bundle]solve.Var, len(bundles)),
 	}
-	b.Candidates, b.Facts = make([]Candidate, 1, 1+len(bundles)), make([]Fact, 1)
+	facts := 1
+	for _, catalog := range r.Today.Catalogs {
+		for _, p := range catalog.Packages() {
+			facts += len(p.Targets)
+		}
+	}
+	b.Candidates, b.Facts = make([]Candidate, 1, 1+len(bundles)), make([]Fact, 1, facts)
+	b.shared = make(map[factKey]solve.Fact, facts)
+	b.Clauses.Grow(facts+len(bundles), facts)
 	var wanted []solve.Var
 	for i := range bundles {
 		wanted = b.appendAdditions(wanted, bundles[i:i+1])

@@ -46,7 +46,7 @@ const (
 	// A round costs about as much as a small problem for every so many variables.
 	varsPerProblem = 2000
 	// surveySearch is how long one search of a survey may take.
-	surveySearch = 250 * time.Millisecond
+	surveySearch = time.Second
 	// surveyRefusals is how many of a round's searches may fail.
 	surveyRefusals = 64
 )
