@@ -16,10 +16,10 @@ import (
 
 // clusterFlags take a cluster's facts from a file, from its objects or from a live cluster.
 type clusterFlags struct {
-	file                  string
-	current               bool
-	live                  scopeFlags
-	kubernetes, openShift string
+	file    string
+	current bool
+	live    scopeFlags
+	versionFlags
 
 	scope cluster.Scope // what read has read, if anything
 }
@@ -30,16 +30,12 @@ func (c *clusterFlags) register(all *pflag.FlagSet) {
 	flags.StringVar(&c.file, "cluster", "", "read the cluster's facts from a `FILE`, such as 'tenon cluster' prints")
 	flags.BoolVar(&c.current, "live", false, "read the live cluster that kubectl would")
 	c.live.register(flags)
-	flags.StringVar(&c.kubernetes, "kubernetes-version", "", "take the cluster to run this `VERSION` of Kubernetes")
-	flags.StringVar(&c.openShift, "openshift-version", "", "take the cluster to run this `VERSION` of OpenShift")
+	c.versionFlags.register(flags)
 }
 
 // read returns the cluster that the flags name, or nil. The flags in readOnly are
 // refused unless it is read from objects, live or saved.
 func (c *clusterFlags) read(cmd *cobra.Command, in *inputs, readOnly ...string) (*tenonv1.Cluster, error) {
-	if err := refuseEmpty(cmd.Flags(), "kubernetes-version", "openshift-version"); err != nil {
-		return nil, err
-	}
 	hasObjects := false
 	for _, name := range []string{"live", "kubeconfig", "context", "objects"} {
 		chosen, err := either(cmd.Flags(), "cluster", name)
@@ -70,12 +66,20 @@ func (c *clusterFlags) read(cmd *cobra.Command, in *inputs, readOnly ...string) 
 	return facts, err
 }
 
+// versionFlags win over what a cluster or a file says.
+type versionFlags struct{ kubernetes, openShift string }
+
+func (v *versionFlags) register(flags *pflag.FlagSet) {
+	flags.StringVar(&v.kubernetes, "kubernetes-version", "", "take the cluster to run this `VERSION` of Kubernetes")
+	flags.StringVar(&v.openShift, "openshift-version", "", "take the cluster to run this `VERSION` of OpenShift")
+}
+
 // withVersions lays the versions that the flags give over facts, which may be nil.
-func (c *clusterFlags) withVersions(facts *tenonv1.Cluster) *tenonv1.Cluster {
-	if c.kubernetes+c.openShift == "" {
+func (v *versionFlags) withVersions(facts *tenonv1.Cluster) *tenonv1.Cluster {
+	if v.kubernetes+v.openShift == "" {
 		return facts
 	}
-	return overlay(facts, &tenonv1.Cluster{KubernetesVersion: c.kubernetes, OpenshiftVersion: c.openShift})
+	return overlay(facts, &tenonv1.Cluster{KubernetesVersion: v.kubernetes, OpenshiftVersion: v.openShift})
 }
 
 // complete gives a request the flags' versions, and the policy of the scope that was

@@ -74,7 +74,7 @@ Exit status: 0 all is met; 1 something is not; 2 bad input or a failure.`,
 		SilenceUsage:  true,
 		// Cobra runs only the nearest such hook, so no other command may have one.
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			if err := refuseEmpty(cmd.Flags(), "file", "cluster", "kubeconfig", "context", "objects", "baseline", "server"); err != nil {
+			if err := refuseEmpty(cmd.Flags(), "file", "cluster", "kubeconfig", "context", "objects", "kubernetes-version", "openshift-version", "baseline", "server"); err != nil {
 				return err
 			}
 			return readEnvironment(cmd.Flags())
@@ -85,6 +85,7 @@ Exit status: 0 all is met; 1 something is not; 2 bad input or a failure.`,
 	})
 	root.SetUsageTemplate(usageTemplate)
 	root.AddCommand(
+		newStatusCommand(),
 		newResolveCommand(),
 		newBatchCommand(),
 		newSolveCommand(),

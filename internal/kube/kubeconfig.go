@@ -24,10 +24,7 @@ func LoadConfig(kubeconfig, context string) (*rest.Config, error) {
 }
 
 func loadConfig(kubeconfig, context string) (*rest.Config, error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath = kubeconfig
-	rules.MigrationRules = nil // they write to the home folder
-	rules.WarnIfAllMissing = false
+	rules := loadingRules(kubeconfig)
 	overrides := &clientcmd.ConfigOverrides{CurrentContext: context}
 	if kubeconfig == "" && context == "" {
 		return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides).ClientConfig()
@@ -38,4 +35,21 @@ func loadConfig(kubeconfig, context string) (*rest.Config, error) {
 		return nil, err
 	}
 	return clientcmd.NewNonInteractiveClientConfig(*loaded, context, overrides, rules).ClientConfig()
+}
+
+// CurrentContext returns the name of a kubeconfig's current context, if it has one.
+func CurrentContext(kubeconfig string) string {
+	loaded, err := loadingRules(kubeconfig).Load()
+	if err != nil {
+		return "" // LoadConfig says why
+	}
+	return loaded.CurrentContext
+}
+
+func loadingRules(kubeconfig string) *clientcmd.ClientConfigLoadingRules {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = kubeconfig
+	rules.MigrationRules = nil // they write to the home folder
+	rules.WarnIfAllMissing = false
+	return rules
 }

@@ -50,10 +50,28 @@ func Plan(w io.Writer, style Style, req *tenonv1.ResolveRequest, resp *tenonv1.R
 func BatchLine(w io.Writer, answer *tenonv1.ResolveBatchResponse) error {
 	summary := "Error: " + answer.GetError().GetMessage()
 	if resp := answer.GetResponse(); resp != nil {
-		summary = outcomeWord(resp.Outcome).text + ": " + changes(entries(nil, resp)) + "."
+		summary = outcomeWord(resp.Outcome).text + ": " + changes(entries(nil, resp)) + "." + shortfalls(resp.Packages)
 	}
 	_, err := fmt.Fprintf(w, "%s\t%s\n", Line(answer.Id), Line(summary))
 	return err
+}
+
+// shortfalls names the packages that are blocked, held back or stranded.
+func shortfalls(packages []*tenonv1.PackageStatus) (sentences string) {
+	names := map[string][]string{}
+	for _, p := range packages {
+		if p.State == tenonv1.State_STATE_BLOCKED {
+			names["Blocked"] = append(names["Blocked"], p.Package+" ("+p.Reason+")")
+		} else {
+			names[p.Reason] = append(names[p.Reason], p.Package)
+		}
+	}
+	for _, kind := range [][2]string{{"Blocked", "Blocked"}, {tenonv1.ReasonHeldBack, "Held back"}, {tenonv1.ReasonStranded, "Stranded"}} {
+		if list := names[kind[0]]; list != nil {
+			sentences += " " + kind[1] + ": " + text.List(list, "and", longestOrder) + "."
+		}
+	}
+	return sentences
 }
 
 func outcomeWord(outcome tenonv1.Outcome) cell {
