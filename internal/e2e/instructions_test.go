@@ -5,8 +5,6 @@ package e2e
 import (
 	"regexp"
 	"strings"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 var (
@@ -49,16 +47,24 @@ func (s *scope) follow(file string) (deleted int) {
 		switch {
 		case says(`^Apply this file( again)?\.$`):
 			waitedBefore = s.settledOffers()
-			s.apply(file)
+			for i, document := range strings.Split(file, "\n---\n") {
+				if s.slow && i > 1 {
+					s.settledOffers()
+				}
+				s.apply(document)
+			}
 		case says(`^In Subscription (\S+), in this file, set channel to (\S+)\.$`):
 			edit(words[1], `channel: .*`, "channel: "+words[2])
 		case says(`^In this file, uncomment Subscription (\S+)\.$`):
 			edit(words[1], `(?m)^# `, "")
 		case says(`^Delete any InstallPlan that was waiting for approval before step \d+\. `):
 			for _, name := range waitedBefore {
-				check(s.t, env.kube.Resource(installPlans).Namespace(s.namespace).Delete(s.t.Context(), name, metav1.DeleteOptions{}))
+				s.delete(installPlans, name)
 				deleted++
 			}
+		case says(`^Delete Subscription (\S+), and then the ClusterServiceVersion (\S+)\.$`):
+			s.delete(subscriptions, words[1])
+			s.delete(csvs, words[2])
 		case says(`^Approve the newest InstallPlan, for (.+)\. Wait until each CSV has succeeded\.$`):
 			s.approve(separator.Split(words[1], -1)...)
 			s.awaitSucceeded(separator.Split(words[1], -1)...)

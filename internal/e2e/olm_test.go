@@ -51,12 +51,14 @@ func TestOLMInstallsIntoAnEmptyNamespace(t *testing.T) {
 }
 
 // OLM alone would take the dependency's head, which fails under this OperatorGroup.
+// It resolves between the two Subscriptions, and so makes two InstallPlans.
 func TestOLMInstallsWithAPinnedDependency(t *testing.T) {
 	withOLM(t)
 	s := newScope(t, "pinned",
 		operator{name: "tailor", channels: stable("1.0.0"), releases: map[string]release{"1.0.0": {needs: "loom >=1.0.0"}}},
 		operator{name: "loom", channels: stable("1.0.0", "2.0.0"), releases: map[string]release{"2.0.0": {modes: []string{"AllNamespaces"}}}})
 	s.ownGroup()
+	s.slow = true
 	s.commit([]string{"tailor"}, "tailor.v1.0.0", "loom.v1.0.0")
 }
 
@@ -81,6 +83,53 @@ func TestOLMFollowsARouteAcrossChannels(t *testing.T) {
 	if deleted := s.commit([]string{"ferry", "--channel", "next", "--any-channel"}, "ferry.v2.1.0"); deleted != 1 {
 		t.Errorf("%d InstallPlans were deleted, want the one for 1.2.0", deleted)
 	}
+}
+
+// The InstallPlan for 1.1.0 is waiting already.
+func TestOLMChangesChannelAtOnce(t *testing.T) {
+	withOLM(t)
+	s := newScope(t, "turn", operator{name: "tram", channels: map[string][]string{"stable": {"1.0.0", "1.1.0"}, "next": {"(1.0.0)", "2.0.0"}}})
+	s.ownGroup()
+	s.install("tram", "1.0.0")
+	if deleted := s.commit([]string{"tram", "--channel", "next"}, "tram.v2.0.0"); deleted != 1 {
+		t.Errorf("%d InstallPlans were deleted, want the one for 1.1.0", deleted)
+	}
+}
+
+func TestOLMReplacesOnePackageByAnother(t *testing.T) {
+	withOLM(t)
+	s := newScope(t, "swap", operator{name: "candle", channels: stable("1.0.0")}, operator{name: "lamp", channels: stable("1.0.0")})
+	s.ownGroup()
+	s.install("candle", "1.0.0")
+	s.commit([]string{"lamp", "--remove", "candle"}, "lamp.v1.0.0")
+}
+
+// The API that tannery needs is served already, by an operator in another namespace.
+func TestOLMWantsAProviderInTheNamespace(t *testing.T) {
+	withOLM(t)
+	operators := []operator{
+		{name: "well", channels: stable("1.0.0")},
+		{name: "tannery", channels: stable("1.0.0"), releases: map[string]release{"1.0.0": {
+			properties: []string{"{type: olm.gvk.required, value: {group: well.example.test, version: v1, kind: Item}}"},
+		}}},
+	}
+	neighbor, s := newScope(t, "upstream", operators...), newScope(t, "downstream", operators...)
+	neighbor.ownGroup()
+	s.ownGroup()
+	neighbor.install("well", "1.0.0")
+	s.resolve("tannery", "-o", "subscriptions").want(t, 0, "SharedWithNeighbor")
+	s.subscribe("tannery", "1.0.0")
+	s.awaitOffer("tannery.v1.0.0", "well.v1.0.0")
+	s.commit([]string{"tannery"}, "tannery.v1.0.0", "well.v1.0.0")
+}
+
+func TestOLMSharesAnInstallPlan(t *testing.T) {
+	withOLM(t)
+	s := newScope(t, "shared", operator{name: "plough", channels: stable("1.0.0", "2.0.0")}, operator{name: "harrow", channels: stable("1.0.0")})
+	s.ownGroup()
+	s.install("plough", "1.0.0")
+	s.apply(s.resolve("harrow", "-o", "subscriptions").want(t, 0, "SharedInstallPlan", "plough").stdout)
+	s.awaitOffer("harrow.v1.0.0", "plough.v2.0.0")
 }
 
 func TestOLMAddsADependencyInALaterHop(t *testing.T) {

@@ -37,6 +37,7 @@ type release struct {
 	modes      []string // default: all four
 	apis       []string // its CRD's versions, the stored one last; default: v1
 	needs      string   // a package, a space and a range
+	skipRange  string
 	manifests  []string // more of them, as YAML
 	properties []string // more of them, as YAML
 }
@@ -61,7 +62,7 @@ func writeOperators(t *testing.T, operators ...operator) string {
 					previous = o.name + ".v" + strings.Trim(version, "()")
 					continue
 				}
-				entries = append(entries, fmt.Sprintf("{name: %s.v%s, replaces: '%s'}", o.name, version, previous))
+				entries = append(entries, fmt.Sprintf("{name: %s.v%s, replaces: '%s', skipRange: '%s'}", o.name, version, previous, o.releases[version].skipRange))
 				replaces[version], previous = cmp.Or(replaces[version], previous), o.name+".v"+version
 			}
 			documents = append(documents, fmt.Sprintf("{schema: olm.channel, package: %s, name: %s, entries: [%s]}", o.name, channel, strings.Join(entries, ", ")))

@@ -63,6 +63,17 @@ func TestOLMFailsOnAStoredVersion(t *testing.T) {
 	s.awaitFailedPlan("risk of data loss")
 }
 
+// 1.1.0 is a successor and in range, but OLM offers only the head.
+func TestOLMOffersOneSuccessor(t *testing.T) {
+	withOLM(t)
+	s := newScope(t, "skip", operator{name: "hurdle", channels: stable("1.0.0", "1.1.0", "2.0.0"), releases: map[string]release{"2.0.0": {skipRange: "<2.0.0"}}})
+	s.ownGroup()
+	s.install("hurdle", "1.0.0")
+	s.wantRefusal("hurdle@<2", tenonv1.ReasonHeldBack, "2.0.0")
+
+	s.awaitOffer("hurdle.v2.0.0")
+}
+
 func TestOLMFailsOnAnUnsupportedKind(t *testing.T) {
 	withOLM(t)
 	s := newScope(t, "kind", operator{name: "wagon", channels: stable("1.0.0"), releases: map[string]release{"1.0.0": {

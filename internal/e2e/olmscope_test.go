@@ -14,6 +14,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -29,6 +30,7 @@ type scope struct {
 	t                  *testing.T
 	namespace, catalog string
 	nudged             time.Time
+	slow               bool // follow lets OLM settle before each object that it applies
 }
 
 // newScope makes the namespace, with no OperatorGroup. Call withOLM first.
@@ -51,6 +53,11 @@ func newScope(t *testing.T, namespace string, operators ...operator) *scope {
 func (s *scope) apply(documents string) {
 	s.t.Helper()
 	check(s.t, applyObjects(s.t.Context(), documents))
+}
+
+func (s *scope) delete(resource schema.GroupVersionResource, name string) {
+	s.t.Helper()
+	check(s.t, env.kube.Resource(resource).Namespace(s.namespace).Delete(s.t.Context(), name, metav1.DeleteOptions{}))
 }
 
 // ownGroup gives the namespace an OperatorGroup that targets it alone.
