@@ -75,7 +75,8 @@ func (o *olmFlags) show(ctx context.Context, cmd *cobra.Command, svc service, fo
 		return err
 	}
 	opts := olm.Options{
-		Namespace: cluster.live.options.Namespace, Sources: olm.NewSources(sources, req.Cluster), ServiceAccount: o.serviceAccount,
+		Namespace: cluster.live.options.Namespace, ServiceAccount: o.serviceAccount,
+		Sources: olm.NewSources(sources, cluster.scope.Requesters, req.Cluster), Existing: cluster.scope.Requesters,
 		Package: func(req *tenonv1.GetPackageRequest) (*tenonv1.GetPackageResponse, error) {
 			return svc.GetPackage(ctx, req)
 		},

@@ -57,4 +57,15 @@ type Scope struct {
 	NoNamespace bool
 	// NoOperatorGroup is set if the namespace is known to have no OperatorGroup.
 	NoOperatorGroup bool
+	// Requesters are its Subscriptions and ClusterExtensions.
+	Requesters []Requester
+}
+
+// Requester is an object that asks OLM for a package, installed or not.
+type Requester struct {
+	Installer     tenonv1.Installer
+	Name, Package string
+	// Catalog is the resolver's name for a Subscription's CatalogSource, which the
+	// other two name as the cluster does. A ClusterExtension has none of them.
+	Catalog, SourceNamespace, Source string
 }

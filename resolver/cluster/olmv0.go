@@ -53,6 +53,7 @@ func (o *objects) operators() (members []member) {
 		members = append(members, o.installedOperators(csvs[namespace], subscriptions[namespace])...)
 		for _, sub := range subscriptions[namespace] {
 			m := member{source: fromOLMv0, namespace: namespace, object: "Subscription " + sub.Name, subscribed: true}
+			m.requester = &Requester{tenonv1.Installer_INSTALLER_OLM_V0, sub.Name, sub.Spec.Name, o.catalogOf(sub), sub.Spec.SourceNamespace, sub.Spec.Source}
 			if !sub.generated() && !o.copies[sub.csv()] && sub.Spec.Name != "" {
 				m.requested = &tenonv1.Install{Package: sub.Spec.Name, Catalog: o.catalogOf(sub), Channel: sub.Spec.Channel}
 				if sub.Spec.Channel == "" {

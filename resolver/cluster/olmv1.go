@@ -54,6 +54,7 @@ func (o *objects) addExtension(data []byte) error {
 func (o *objects) extension(ext clusterExtension) member {
 	source, bundle := ext.Spec.Source.Catalog, ext.Status.Install.Bundle
 	m := member{source: fromOLMv1, namespace: ext.Spec.Namespace, object: "ClusterExtension " + ext.Name}
+	m.requester = &Requester{Installer: tenonv1.Installer_INSTALLER_OLM_V1, Name: ext.Name, Package: source.PackageName}
 	catalog, doubt := o.selectedCatalog(&source.Selector)
 	if doubt != "" {
 		m.warnings = append(m.warnings, partlyRead(source.PackageName, "the selector of ClusterExtension %s %s, so it is not heeded", ext.id(), doubt))

@@ -28,6 +28,7 @@ type member struct {
 	namespace  string
 	object     string // such as "ClusterExtension kiln"
 	subscribed bool   // it is a Subscription
+	requester  *Requester
 	installed  *tenonv1.InstalledPackage
 	requested  *tenonv1.Install
 	warnings   []*tenonv1.Warning
@@ -161,6 +162,9 @@ func (s *Snapshot) fill(scope *Scope, members []member) (*Scope, error) {
 		if m.installed != nil {
 			installed[m.name()] = append(installed[m.name()], m)
 			scope.Cluster.Installed = append(scope.Cluster.Installed, m.installed)
+		}
+		if m.requester != nil {
+			scope.Requesters = append(scope.Requesters, *m.requester)
 		}
 		scope.Warnings = append(scope.Warnings, m.warnings...)
 	}

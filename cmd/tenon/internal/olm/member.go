@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/cluster"
 )
 
 // member gathers what a request, its plan and the catalog say of one package.
@@ -15,6 +16,7 @@ type member struct {
 	moves     []*tenonv1.Step             // the steps that give it a bundle, by hop
 	removal   *tenonv1.Step               // nil unless it is removed
 	listing   *tenonv1.GetPackageResponse // nil unless a served catalog has it
+	existing  cluster.Requester           // its object, if a read of the cluster has shown one
 	object    string                      // the name of its object, or "" if that is unknown
 	written   bool                        // the stream has its object
 }

@@ -5,6 +5,7 @@ package olm
 
 import (
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/cluster"
 )
 
 // Options holds what the objects need and a plan does not say.
@@ -13,6 +14,8 @@ type Options struct {
 	Namespace string
 	// Sources says what the cluster calls each catalog.
 	Sources *Sources
+	// Existing are the objects that a read of the cluster has shown.
+	Existing []cluster.Requester
 	// OperatorGroup is the name of an OperatorGroup to write after the
 	// Subscriptions, or "" for none.
 	OperatorGroup string

@@ -112,12 +112,15 @@ func (p *plan) lookUp(m *member) (*tenonv1.GetPackageResponse, error) {
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
-// nameObjects keeps the names of installed objects, and names each new one after
+// nameObjects keeps the names of existing objects, and names each new one after
 // its package.
 func (p *plan) nameObjects() {
 	taken := map[string]bool{}
 	for _, installed := range p.req.GetCluster().GetInstalled() {
 		taken[installed.ObjectName] = true
+	}
+	for _, o := range p.Existing {
+		taken[o.Name] = true
 	}
 	for _, neighbor := range p.req.GetCluster().GetNeighbors() {
 		if neighbor.Installed.GetInstaller() == tenonv1.Installer_INSTALLER_OLM_V1 { // its name holds in the whole cluster
@@ -125,7 +128,13 @@ func (p *plan) nameObjects() {
 		}
 	}
 	for _, m := range p.members {
-		if m.object = m.installed.GetObjectName(); m.installed == nil && m.isWanted() {
+		m.object = m.installed.GetObjectName()
+		for _, o := range p.Existing {
+			if o.Installer == p.id && o.Package == m.Package && (m.object == "" || m.object == o.Name) {
+				m.existing, m.object = o, o.Name
+			}
+		}
+		if m.object == "" && m.installed == nil && m.isWanted() {
 			base := m.Package
 			if len(validation.IsDNS1123Subdomain(base)) > 0 {
 				base = text.Clip(strings.ToLower(base), validation.DNS1123LabelMaxLength)
@@ -136,6 +145,9 @@ func (p *plan) nameObjects() {
 				m.object = fmt.Sprintf("%s-%d", base, n)
 			}
 			taken[m.object] = true
+			if slices.ContainsFunc(p.req.GetCluster().GetRequested(), func(i *tenonv1.Install) bool { return i.Package == m.Package }) {
+				p.notef("the cluster asks for %s already: if that object is not %s, delete it first", m.Package, p.objectOf(m))
+			}
 		}
 		m.written = m.isWanted() && m.object != ""
 	}

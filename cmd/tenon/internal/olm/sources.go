@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/cluster"
 )
 
 // Source is the CatalogSource or ClusterCatalog that a catalog stands for.
@@ -16,18 +17,20 @@ type Source struct {
 
 // Sources finds a catalog's source, and remembers where it had to guess.
 type Sources struct {
-	known []Source
+	known    []Source
+	existing []cluster.Requester
 	// global is the namespace whose CatalogSources OLM offers to all others.
 	global  string
 	guesses []string
 }
 
-// NewSources returns the known sources. The first for a catalog counts.
-func NewSources(known []Source, cluster *tenonv1.Cluster) *Sources {
-	if cluster.GetOpenshiftVersion() != "" {
-		return &Sources{known: known, global: "openshift-marketplace"}
+// NewSources takes the sources that were named, of which the first for a catalog
+// counts, and the cluster's objects, which tell what the names leave open.
+func NewSources(known []Source, existing []cluster.Requester, facts *tenonv1.Cluster) *Sources {
+	if facts.GetOpenshiftVersion() != "" {
+		return &Sources{known: known, existing: existing, global: "openshift-marketplace"}
 	}
-	return &Sources{known: known, global: "olm"}
+	return &Sources{known: known, existing: existing, global: "olm"}
 }
 
 func (s *Sources) find(catalog string) (Source, bool) {
@@ -37,10 +40,15 @@ func (s *Sources) find(catalog string) (Source, bool) {
 	return Source{Catalog: catalog, Name: catalog}, false
 }
 
-// CatalogSource returns the CatalogSource of a catalog. By default that has the
-// catalog's name, and is in OLM's global namespace.
+// CatalogSource returns the CatalogSource of a catalog. By default that is the one
+// that a Subscription uses, or else has the catalog's name in OLM's global namespace.
 func (s *Sources) CatalogSource(catalog string) (namespace, name string) {
 	source, _ := s.find(catalog)
+	for _, o := range s.existing {
+		if source.Namespace == "" && o.Catalog == catalog && o.Source == source.Name {
+			source.Namespace = o.SourceNamespace
+		}
+	}
 	guess := fmt.Sprintf("catalog %[1]s is taken to be the CatalogSource %[2]s/%[3]s; name another with --catalog-source NAMESPACE/SOURCE=%[1]s",
 		catalog, s.global, source.Name)
 	if source.Namespace == "" && !slices.Contains(s.guesses, guess) {

@@ -50,7 +50,11 @@ func Subscriptions(w io.Writer, req *tenonv1.ResolveRequest, resp *tenonv1.Resol
 func (p *plan) subscription(m *member) object[v1alpha1.SubscriptionSpec] {
 	next := m.next()
 	spec := v1alpha1.SubscriptionSpec{Package: m.Package, Channel: next.Channel, InstallPlanApproval: v1alpha1.ApprovalManual}
-	spec.CatalogSourceNamespace, spec.CatalogSource = p.Sources.CatalogSource(next.Catalog)
+	if o := m.existing; o.Source != "" && o.Catalog == next.Catalog { // several sources may stand for one catalog
+		spec.CatalogSourceNamespace, spec.CatalogSource = o.SourceNamespace, o.Source
+	} else {
+		spec.CatalogSourceNamespace, spec.CatalogSource = p.Sources.CatalogSource(next.Catalog)
+	}
 	if m.installed == nil {
 		spec.StartingCSV = next.Bundle
 	}
@@ -86,6 +90,8 @@ func (p *plan) tellSubscriptionHop(s *stream, hop uint32) {
 // tellFirstChanges reports whether they outdate an InstallPlan that is waiting.
 func (p *plan) tellFirstChanges(s *stream) (outdated bool) {
 	for _, m := range p.members {
+		// OLM has resolved a Subscription that has installed nothing yet, perhaps to another bundle.
+		outdated = outdated || m.installed == nil && m.written && m.existing.Name != ""
 		if m.installed == nil || !m.isWanted() && len(m.moves) == 0 {
 			continue
 		}
