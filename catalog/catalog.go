@@ -8,10 +8,8 @@ package catalog
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 
-	"github.com/tenon-resolver/tenon/catalog/internal/tree"
 	"github.com/tenon-resolver/tenon/internal/model"
 )
 
@@ -33,9 +31,5 @@ func Load(ctx context.Context, name, path string) (*Catalog, error) {
 // LoadFS reads all of a file system. Manifests are read from it again when they
 // are asked for.
 func LoadFS(ctx context.Context, name string, fsys fs.FS) (*Catalog, error) {
-	c, _, err := load(ctx, name, tree.FS(fsys))
-	if err != nil {
-		return nil, fmt.Errorf("catalog %s: %w", name, err)
-	}
-	return c, nil
+	return new(Loader).LoadFS(ctx, name, fsys)
 }

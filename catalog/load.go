@@ -21,7 +21,7 @@ var (
 )
 
 // load reads and indexes a root, and returns what it saw of the files.
-func load(ctx context.Context, name string, root tree.Root) (*Catalog, *tree.Snapshot, error) {
+func (l *Loader) load(ctx context.Context, name string, root tree.Root) (*Catalog, *tree.Snapshot, error) {
 	t, err := root.Open()
 	if err != nil {
 		return nil, nil, err
@@ -41,7 +41,7 @@ func load(ctx context.Context, name string, root tree.Root) (*Catalog, *tree.Sna
 		current, _ := snapshot.Current(ctx)
 		return current, nil
 	})
-	c, err := build.Catalog(name, spec, constraint.Builtin())
+	c, err := build.Catalog(name, spec, (*constraint.Set)(l).Types())
 	switch current, failure := check(ctx); {
 	case failure != nil || ctx.Err() != nil:
 		return nil, nil, cmp.Or(failure, ctx.Err())

@@ -31,10 +31,11 @@ type Source interface {
 // NewSource returns the source for a file, a folder or a pipe. It is safe for
 // concurrent use. A pipe is read once.
 func NewSource(name, path string) Source {
-	return &fileSource{name: name, path: path, turn: semaphore.NewWeighted(1)}
+	return new(Loader).NewSource(name, path)
 }
 
 type fileSource struct {
+	loader     *Loader
 	name, path string
 	turn       *semaphore.Weighted // a lock that a context can stop waiting for
 
@@ -61,7 +62,7 @@ func (s *fileSource) Load(ctx context.Context) (*Catalog, error) {
 	if err != nil {
 		return nil, s.locate(err)
 	}
-	c, snapshot, err := load(ctx, s.name, root)
+	c, snapshot, err := s.loader.load(ctx, s.name, root)
 	if err != nil {
 		return nil, s.locate(err)
 	}

@@ -81,6 +81,6 @@ func (s *source) buildCharts(archives []heldArchive) (*catalog.Catalog, error) {
 	if len(all.Bundles) == 0 {
 		return nil, errors.New("it has only library charts, which cannot be installed")
 	}
-	built, err := build.Catalog(s.name, &all, constraint.Builtin())
+	built, err := build.Catalog(s.name, &all, (*constraint.Set)(s.opts.Loader).Types())
 	return (*catalog.Catalog)(built), err
 }

@@ -28,6 +28,9 @@ type Options struct {
 	// CAFile names a PEM file of certificate authorities to trust besides the
 	// system's. It is read again for each download.
 	CAFile string
+	// Loader loads what is downloaded, and paths. The default knows only the
+	// built-in constraint types.
+	Loader *catalog.Loader
 }
 
 const (
@@ -52,7 +55,7 @@ var schemePattern = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]+)://`)
 func NewSource(name, ref string, opts Options) (catalog.Source, error) {
 	match := schemePattern.FindStringSubmatch(ref)
 	if match == nil {
-		return catalog.NewSource(name, ref), nil
+		return opts.Loader.NewSource(name, ref), nil
 	}
 	origin, err := parseOrigin(strings.ToLower(match[1]), ref[len(match[0]):])
 	if err == nil {

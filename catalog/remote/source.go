@@ -127,7 +127,7 @@ func (s *source) loadFolder(ctx context.Context, latest *goodCopy, good goodCopy
 		latest.folder, latest.catalog = good.folder, good.catalog
 		return nil
 	}
-	if latest.catalog, err = catalog.LoadFS(ctx, s.name, latest.folder); err != nil {
+	if latest.catalog, err = s.opts.Loader.LoadFS(ctx, s.name, latest.folder); err != nil {
 		latest.folder.Remove()
 		return cmp.Or(errors.Unwrap(err), err) // without the catalog's name, which Load adds
 	}

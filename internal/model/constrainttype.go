@@ -16,6 +16,8 @@ type ConstraintType struct {
 	Keys []string
 	// Match is the rule of a type that a catalog defines.
 	Match string
+	// Added marks a type that a program defines.
+	Added bool
 	// AsProperty says what it means among a bundle's properties.
 	AsProperty PropertyRole
 	// Read returns a new constraint with its Kind, its Text and what that kind

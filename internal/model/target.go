@@ -33,6 +33,7 @@ type Target struct {
 	label    string
 	rule     *expr.Rule
 	value    expr.Value // of a constraint whose type a catalog defines
+	matches  func(*Bundle) bool
 	members  []*Target
 }
 
@@ -43,6 +44,7 @@ const (
 	formAPI
 	formLabel
 	formRule
+	formFunc
 	formAll
 	formAny
 	formNone
@@ -93,11 +95,21 @@ func RuleTarget(rule *expr.Rule) *Target {
 
 // DefinedTarget returns the target of a constraint whose type a catalog defines.
 func DefinedTarget(typ string, match *expr.Rule, value json.RawMessage) *Target {
-	t := &Target{Text: "a bundle that meets " + typ, form: formRule, rule: match, value: expr.JSON(value)}
-	if s := string(value); s != "null" && s != "{}" {
-		t.Text += " " + text.Excerpt(s)
-	}
+	t := &Target{Text: meeting(typ, value), form: formRule, rule: match, value: expr.JSON(value)}
 	return t.keyed(typ, match.Source(), string(value))
+}
+
+// FuncTarget returns the target of a constraint whose type a program defines. Only
+// that definition has the identity.
+func FuncTarget(typ, identity string, matches func(*Bundle) bool, value json.RawMessage) *Target {
+	return (&Target{Text: meeting(typ, value), form: formFunc, matches: matches}).keyed(identity, string(value))
+}
+
+func meeting(typ string, value json.RawMessage) string {
+	if s := string(value); s != "null" && s != "{}" {
+		typ += " " + text.Excerpt(s)
+	}
+	return "a bundle that meets " + typ
 }
 
 // AllOf returns the target that a bundle matches if it matches every member.
@@ -168,6 +180,8 @@ func (m *match) of(t *Target) bool {
 		return slices.Contains(b.Labels, t.label)
 	case formRule:
 		return m.evaluate(t)
+	case formFunc:
+		return t.matches(b)
 	}
 	for _, member := range t.members {
 		if matches := m.of(member); matches != (t.form == formAll) {
@@ -221,7 +235,7 @@ func (t *Target) onAPIs(served func(API) bool) (holds, backed bool) {
 	case formAPI:
 		holds = served(t.API)
 		return holds, holds
-	case formPackage, formLabel, formRule:
+	case formPackage, formLabel, formRule, formFunc:
 		return false, false
 	}
 	var some, someBacked [2]bool // among the members that fail, and that hold

@@ -44,7 +44,7 @@ func (s *Served) Catalog(name string) (*model.Catalog, error) {
 func (s *Served) searched(req *tenonv1.ResolveRequest) (state.Catalogs, error) {
 	var catalogs state.Catalogs
 	if len(req.GetBundles()) > 0 {
-		inline, err := buildInline(req.GetBundles())
+		inline, err := buildInline(req.GetBundles(), constraint.AddedTo(s.Catalogs))
 		if err != nil {
 			return nil, err
 		}
@@ -66,7 +66,7 @@ func (s *Served) searched(req *tenonv1.ResolveRequest) (state.Catalogs, error) {
 	return catalogs, nil
 }
 
-func buildInline(bundles []*tenonv1.Bundle) (*model.Catalog, error) {
+func buildInline(bundles []*tenonv1.Bundle, types model.ConstraintTypes) (*model.Catalog, error) {
 	spec := build.Spec{Bundles: make([]build.BundleSpec, len(bundles))}
 	seen := make(map[[2]string]int, len(bundles))
 	for i, b := range bundles {
@@ -83,7 +83,7 @@ func buildInline(bundles []*tenonv1.Bundle) (*model.Catalog, error) {
 		spec.Bundles[i] = build.SpecFromProto(b)
 		spec.Bundles[i].File = fmt.Sprintf("bundles[%d]", i)
 	}
-	c, err := build.Catalog(Inline, &spec, constraint.Builtin())
+	c, err := build.Catalog(Inline, &spec, types)
 	if errors.Is(err, model.ErrTooCostly) {
 		return nil, Errorf(OverLimit, "bundles: %v", err)
 	} else if err != nil {
