@@ -54,3 +54,16 @@ nostalgic 1.0.0 ; required gap 1.0.1`))
 		"nostalgic.v1.0.0 RequiredDependencyNotSatisfied NOVELTY_KNOWN",
 		"old.v1.0.0 ClusterIncompatible NOVELTY_NEW")
 }
+
+func TestCheckFindsKindsThatOLMRefuses(t *testing.T) {
+	r := over(t, sketch(t, "main", `fine 1.0.0 ; ships ServiceMonitor m
+odd 1.0.0 ; ships Job a ; ships Job b ; ships Service s ; ships Ingress i`))
+	resp, err := r.CheckCatalog(t.Context(), &tenonv1.CheckCatalogRequest{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = "OLM v0 cannot install it, since it applies no Job or Ingress"
+	if f := resp.Findings; len(f) != 1 || f[0].Bundle != "odd.v1.0.0" || f[0].Reason != tenonv1.ReasonUnsupportedKind || f[0].Message != want {
+		t.Errorf("got %v, want only odd.v1.0.0: %s", f, want)
+	}
+}
