@@ -16,7 +16,7 @@ import (
 
 // response gathers the plans of a request's parts into one answer.
 type response struct {
-	parts    int
+	plans    []*plan.Plan
 	steps    []*tenonv1.Step
 	packages []*tenonv1.PackageStatus
 	warnings []*tenonv1.Warning
@@ -38,7 +38,7 @@ func (out *response) add(ctx context.Context, p *plan.Plan) error {
 			out.cases, out.short = append(out.cases, explain.Case{Plan: p, Shortfall: short}), append(out.short, status)
 		}
 	}
-	if out.parts++; out.parts == 1 {
+	if out.plans = append(out.plans, p); len(out.plans) == 1 {
 		out.steps, out.packages, out.warnings = ordered, statuses, warnings
 	} else {
 		out.steps, out.packages, out.warnings = append(out.steps, ordered...), append(out.packages, statuses...), append(out.warnings, warnings...)
@@ -51,7 +51,10 @@ func (out *response) finish(ctx context.Context, r *request.Request) (*tenonv1.R
 	if err := out.explain(ctx); err != nil {
 		return nil, err
 	}
-	if out.parts > 1 {
+	if err := out.warnOfSharedPlan(ctx); err != nil {
+		return nil, err
+	}
+	if len(out.plans) > 1 {
 		slices.SortStableFunc(out.steps, func(a, b *tenonv1.Step) int { return cmp.Compare(a.Hop, b.Hop) })
 	}
 	packages := askedFirst(r, out.packages)
@@ -59,6 +62,23 @@ func (out *response) finish(ctx context.Context, r *request.Request) (*tenonv1.R
 		Outcome: out.outcome(packages[:len(r.Installs)+len(r.Removes)]), PlanHash: steps.PlanHash(out.steps), Catalogs: catalogRefs(r.Today.Catalogs),
 		Steps: out.steps, Packages: packages, Warnings: sortWarnings(out.warnings),
 	}, nil
+}
+
+// warnOfSharedPlan names the upgrades that OLM v0 would add to the steps.
+func (out *response) warnOfSharedPlan(ctx context.Context) error {
+	if len(out.steps) == 0 {
+		return nil
+	}
+	for _, p := range out.plans {
+		pending, err := p.Pending(ctx)
+		if err != nil {
+			return err
+		}
+		for _, c := range pending {
+			out.warnings = append(out.warnings, report.SharedInstallPlan(c))
+		}
+	}
+	return nil
 }
 
 func (out *response) explain(ctx context.Context) error {

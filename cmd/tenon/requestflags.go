@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -21,6 +20,9 @@ type requestFlags struct {
 	values, sharedValues    []string
 	removes                 []string
 	upgradeAll              bool
+	via, needs              []string
+	anyChannel, ignoreEdges bool
+	installer, explain      choice
 	search                  []string
 	maxHops                 uint32
 	dependencies            choice
@@ -36,6 +38,12 @@ func (r *requestFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&r.channel, "channel", "", "take the packages from this `CHANNEL`")
 	flags.StringVar(&r.from, "from", "", "take the packages from this `CATALOG`")
 	flags.StringVar(&r.bundle, "bundle", "", "accept only the bundle of this `NAME`")
+	flags.StringSliceVar(&r.via, "via", nil, "let upgrades also take the edges of this `CHANNEL` (repeatable)")
+	flags.BoolVar(&r.anyChannel, "any-channel", false, "let upgrades take the edges of every channel")
+	flags.BoolVar(&r.ignoreEdges, "ignore-edges", false, "move the packages in one hop, even to a lower version")
+	flags.StringArrayVar(&r.needs, "needs", nil, "make the packages need a `TARGET`: PACKAGE[@RANGE] or group/version/Kind (repeatable)")
+	r.installer.register(cmd, "installer", "", "keep to the rules of this `INSTALLER`", "olm-v0", "olm-v1", "none")
+	r.explain.register(cmd, "explain", "", "work out explanations for `WHICH` packages that fall short", "all", "blocked", "none")
 	flags.StringSliceVar(&r.values, "values", nil, "configure the packages with a values `FILE` (repeatable; the last wins)")
 	flags.StringSliceVar(&r.sharedValues, "shared-values", nil, "configure every install and dependency with a values `FILE`, less what its schema forbids (repeatable)")
 	flags.StringSliceVar(&r.intents, "intent", nil, "override how much a package, API group or API is needed, as `TARGET=INTENT`: required, recommended, optional or suggested (repeatable)")
@@ -83,7 +91,7 @@ func (r *requestFlags) build(cmd *cobra.Command, args []string, format string) (
 		if req.Cluster == nil {
 			return nil, errors.New("--upgrade-all needs to know what is installed: add --cluster, --objects, --live or --kubeconfig")
 		}
-		askForInstalled(req)
+		req.Policy.Upgrades = tenonv1.Upgrades_UPGRADES_ALL
 	}
 	if r.file == "" && req.Cluster == nil && len(req.Installs)+len(req.Removes) == 0 {
 		return nil, errors.New("name a package to resolve, or a request with -f; 'tenon catalog packages' lists the packages")
@@ -109,13 +117,21 @@ func (r *requestFlags) addInstalls(req *tenonv1.ResolveRequest, args []string, l
 	if len(req.Installs) == 1 {
 		named = req.Installs
 	}
-	if len(named) == 0 && (r.from+r.channel+r.bundle != "" || len(r.values) > 0) {
-		return errors.New("--channel, --from, --bundle and --values need a package to apply to: name one as an argument")
+	if len(named) == 0 && (r.from+r.channel+r.bundle != "" || len(r.values)+len(r.needs) > 0 || r.ignoreEdges) {
+		return errors.New("--channel, --from, --bundle, --values, --needs and --ignore-edges need a package to apply to: name one as an argument")
 	}
 	if len(named) > 1 && r.bundle != "" {
 		return errors.New("--bundle needs exactly one package")
 	}
+	needs, err := parseNeeds(r.needs)
+	if err != nil {
+		return err
+	}
 	for _, install := range named {
+		if r.ignoreEdges {
+			install.Edges = tenonv1.Edges_EDGES_IGNORE
+		}
+		install.Constraints = append(install.Constraints, needs...)
 		install.Catalog = cmp.Or(r.from, install.Catalog)
 		install.Channel = cmp.Or(r.channel, install.Channel)
 		install.Bundle = cmp.Or(r.bundle, install.Bundle)
@@ -146,22 +162,6 @@ func readLayers(paths []string, in *inputs) ([]*tenonv1.ConfigLayer, error) {
 	return layers, nil
 }
 
-func askForInstalled(req *tenonv1.ResolveRequest) {
-	named := map[string]bool{}
-	for _, install := range req.Installs {
-		named[install.Package] = true
-	}
-	for _, name := range req.Removes {
-		named[name] = true
-	}
-	for _, installed := range req.Cluster.Installed {
-		if !named[installed.Package] {
-			named[installed.Package] = true
-			req.Installs = append(req.Installs, &tenonv1.Install{Package: installed.Package})
-		}
-	}
-}
-
 func (r *requestFlags) addPolicy(req *tenonv1.ResolveRequest, typedHops bool) error {
 	policy := cmp.Or(req.Policy, &tenonv1.Policy{})
 	req.Policy = policy
@@ -170,6 +170,15 @@ func (r *requestFlags) addPolicy(req *tenonv1.ResolveRequest, typedHops bool) er
 	}
 	if mode := r.dependencies.value; mode != "" {
 		policy.Dependencies = tenonv1.DependencyMode(tenonv1.DependencyMode_value["DEPENDENCY_MODE_"+strings.ToUpper(mode)])
+	}
+	if name := r.installer.value; name != "" {
+		policy.Installer = tenonv1.Installer(tenonv1.Installer_value["INSTALLER_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_"))])
+	}
+	if which := r.explain.value; which != "" {
+		req.Explain = tenonv1.Explain(tenonv1.Explain_value["EXPLAIN_"+strings.ToUpper(which)])
+	}
+	if policy.Via = append(policy.Via, r.via...); r.anyChannel {
+		policy.Via = []string{"*"}
 	}
 	policy.Prefer = append(r.prefer, policy.Prefer...)
 	policy.Forbid = append(policy.Forbid, r.forbid...)
@@ -181,25 +190,4 @@ func (r *requestFlags) addPolicy(req *tenonv1.ResolveRequest, typedHops bool) er
 		policy.Intents = append(policy.Intents, overrides...)
 	}
 	return nil
-}
-
-var groupName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`)
-
-// parseIntent reads TARGET=INTENT. Spelling does not tell a package from an API
-// group ("apps", "my.chart"), so a bare name stands for both.
-func parseIntent(flag string) ([]*tenonv1.IntentOverride, error) {
-	target, word, _ := strings.Cut(flag, "=")
-	intent := tenonv1.Intent(tenonv1.Intent_value["INTENT_"+strings.TrimPrefix(strings.ToUpper(word), "INTENT_")])
-	if target == "" || intent == tenonv1.Intent_INTENT_UNSPECIFIED {
-		return nil, fmt.Errorf("--intent %q is not TARGET=INTENT, where INTENT is required, recommended, optional or suggested", flag)
-	}
-	name, isPackage := strings.CutPrefix(target, "package:")
-	api, isAPI := strings.CutPrefix(target, "api:")
-	switch {
-	case isAPI || !isPackage && strings.Contains(target, "/"):
-		return []*tenonv1.IntentOverride{{Api: api, Intent: intent}}, nil
-	case isPackage || !groupName.MatchString(target):
-		return []*tenonv1.IntentOverride{{Package: name, Intent: intent}}, nil
-	}
-	return []*tenonv1.IntentOverride{{Package: target, Intent: intent}, {Api: target, Intent: intent}}, nil
 }

@@ -12,6 +12,10 @@ import (
 // request, and is not safe for concurrent use.
 type Cluster struct {
 	Kubernetes, OpenShift Platform
+	Neighbors             Neighbors
+
+	scope
+	storedSince []API // the storage versions that a plan has added
 
 	labels         map[string]string
 	apis, unbacked *apiSet
@@ -34,7 +38,7 @@ type verdict struct {
 	err   error
 }
 
-// NewCluster reads all of c but what is installed; c may be nil. An error names
+// NewCluster reads all of c but what is installed in any scope; c may be nil. An error names
 // the field, as "cluster.kubernetesVersion", and the bad value.
 func NewCluster(c *tenonv1.Cluster) (*Cluster, error) {
 	cluster := &Cluster{labels: c.GetLabels()}
@@ -51,7 +55,17 @@ func NewCluster(c *tenonv1.Cluster) (*Cluster, error) {
 	if cluster.unbacked, err = newAPISet("unbackedApis", c.GetUnbackedApis()); err != nil {
 		return nil, err
 	}
+	if cluster.scope, err = readScope(c); err != nil {
+		return nil, err
+	}
 	return cluster, nil
+}
+
+// Running returns the cluster once it has moved to other versions.
+func (c *Cluster) Running(kubernetes, openShift Platform) *Cluster {
+	next := *c
+	next.Kubernetes, next.OpenShift, next.variable, next.verdicts, next.objections = kubernetes, openShift, nil, nil, nil
+	return &next
 }
 
 func readPlatform(field, s string) (Platform, error) {

@@ -9,20 +9,21 @@ import (
 	"github.com/tenon-resolver/tenon/internal/text"
 )
 
-// Serves reports whether cluster.apis has an API that api covers.
+// Serves reports whether cluster.apis or a neighbour has an API that api covers.
 func (c *Cluster) Serves(api API) bool {
-	if c.apis.covered(api) || c.added[api] {
+	if c.apis.covered(api) || c.added[api] || c.Neighbors.Provide(api) {
 		return true
 	}
 	return !api.Exact() && slices.ContainsFunc(slices.Collect(maps.Keys(c.added)), api.Covers)
 }
 
-// Unbacked reports whether api is in cluster.unbackedApis.
+// Unbacked reports whether api is in cluster.unbackedApis, and no neighbour provides it.
 func (c *Cluster) Unbacked(api API) bool {
-	if unbacked, changed := c.nowUnbacked[api]; changed {
-		return unbacked
+	unbacked, changed := c.nowUnbacked[api]
+	if !changed {
+		unbacked = c.unbacked.covered(api)
 	}
-	return c.unbacked.covered(api)
+	return unbacked && !c.Neighbors.Provide(api)
 }
 
 // After returns the cluster once bundles provide some APIs, and others have lost

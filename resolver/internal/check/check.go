@@ -27,6 +27,7 @@ type Subject struct {
 type Failure struct {
 	Reason    string // as in a package's status
 	Bundle    *model.Bundle
-	Resources []*model.Resource // those whose API is not served
+	Resources []*model.Resource // those that cannot be applied
+	Property  string            // the type of one for which OLM v1 refuses it
 	Problems  []string          // sentences about its configuration
 }

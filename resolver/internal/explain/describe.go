@@ -12,13 +12,14 @@ import (
 	"github.com/tenon-resolver/tenon/resolver/internal/report"
 	"github.com/tenon-resolver/tenon/resolver/internal/request"
 	"github.com/tenon-resolver/tenon/resolver/internal/solve"
+	"github.com/tenon-resolver/tenon/resolver/internal/state"
 )
 
 // describe words a fix: what to do, and what the plan then does that it did not.
 func (f *fixer) describe(changes []change, tried *plan.Plan) string {
 	var names []string
 	for _, c := range changes {
-		if c.install != nil {
+		if c.remedy == alsoAsk || c.remedy == retarget {
 			names = append(names, f.asked(c.install))
 		} else {
 			names = append(names, c.name)
@@ -26,6 +27,8 @@ func (f *fixer) describe(changes []change, tried *plan.Plan) string {
 	}
 	list := text.List(names, "and", mostNamed)
 	action := [...]string{
+		takeRoute:    "Let " + list + ` change channel, with via ["*"] (--any-channel)`,
+		ignoreEdges:  "Move " + list + " without an edge, with EDGES_IGNORE (--ignore-edges)",
 		skipResource: "Leave out resources of " + list + " by making them optional",
 		alsoAsk:      "Also ask for " + list,
 		retarget:     "Ask for " + list,
@@ -50,6 +53,8 @@ func (f *fixer) asked(i *tenonv1.Install) string {
 		return name + " from channel " + i.Channel
 	case i.Channel != old.Channel:
 		return name + " with no channel"
+	case !slices.Equal(i.Via, old.Via) && len(i.Via) > 0:
+		return name + " via " + strings.Join(i.Via, ", ")
 	case old.Pinned() && i.Bundle == "" && i.VersionRange == "":
 		return "any version of " + name
 	default:
@@ -83,6 +88,8 @@ func (f *fixer) effect(changes []change, tried *plan.Plan) string {
 		own = "removes " + name
 	case tried.Keeps(now.Bundle):
 		own = "keeps " + now.Label()
+	case tried.Lowers(state.Change{From: tried.Today().Find(name), To: now}):
+		own = "downgrades " + name + " to " + report.Version(now.Bundle)
 	case tried.Today().Find(name) != nil:
 		upgrades = slices.Insert(upgrades, 0, name+" to "+report.Version(now.Bundle))
 	default:

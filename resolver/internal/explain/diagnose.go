@@ -73,7 +73,7 @@ func (q *question) examine(ctx context.Context) (string, error) {
 	switch {
 	case best.Excluded != 0:
 		return q.fact(best.Excluded).Reason, nil
-	case q.refuses(best.Bundle) && len(q.refusal.Problems) > 0:
+	case q.refuses(best.Bundle) && len(q.refusal.Resources) == 0:
 		return q.refusal.Reason, nil // it fitted, until the plan was made again without it
 	case !placeable:
 		return tenonv1.ReasonConflict, nil
@@ -145,7 +145,7 @@ func (q *question) refuses(b *model.Bundle) bool {
 func (q *question) listUnmet(ctx context.Context, b *model.Bundle, placeable bool) {
 	h, unmet := q.hop, &q.answer.Unsatisfied
 	for i, constraint := range b.Constraints {
-		if h.Request.Policy.Intent(constraint) != required || !h.State.Applies(constraint) || slices.Contains(b.Constraints[:i], constraint) {
+		if h.Request.Policy.Intent(b, constraint) != required || !h.State.Applies(constraint) || slices.Contains(b.Constraints[:i], constraint) {
 			continue
 		}
 		lack := ""
@@ -167,12 +167,15 @@ func (q *question) listUnmet(ctx context.Context, b *model.Bundle, placeable boo
 			*unmet = append(*unmet, report.Unsatisfied(b, constraint, required, lack))
 		}
 	}
+	for _, objection := range h.State.Cluster.Objections(b) {
+		*unmet = append(*unmet, report.Unsatisfied(b, objection, required, report.Lack(h.State, b, objection)))
+	}
 	for _, r := range q.surelyUnsupported(b) {
-		*unmet = append(*unmet, report.UnsatisfiedResource(b, r))
+		*unmet = append(*unmet, report.UnsatisfiedResource(h.Request.Policy, b, r))
 	}
 	if q.refusal != nil && q.refusal.Bundle.Package != b.Package {
 		for _, r := range q.refusal.Resources {
-			*unmet = append(*unmet, report.UnsatisfiedResource(q.refusal.Bundle, r))
+			*unmet = append(*unmet, report.UnsatisfiedResource(h.Request.Policy, q.refusal.Bundle, r))
 		}
 	}
 }
@@ -184,6 +187,6 @@ func (q *question) surelyUnsupported(b *model.Bundle) []*model.Resource {
 		return q.refusal.Resources
 	}
 	return slices.DeleteFunc(q.unsupported(b), func(r *model.Resource) bool {
-		return slices.ContainsFunc(q.addable(), func(other *model.Bundle) bool { return other.HasAPI(r.API) })
+		return !q.plan.Request.Policy.RefusesKind(b, r) && slices.ContainsFunc(q.addable(), func(other *model.Bundle) bool { return other.HasAPI(r.API) })
 	})
 }

@@ -66,6 +66,8 @@ func (q *question) rival(f *rules.Fact) string {
 	switch s := f.Slot; {
 	case f.Kind == rules.Picked:
 		return noted(q.name(f.Vars), "picked first")
+	case s.Neighbor != nil:
+		return noted(s.Package, "installed "+s.Neighbor.Where())
 	case s.Installed != nil:
 		return noted(s.Package, "installed as "+report.Version(s.Installed.Bundle))
 	default:

@@ -72,6 +72,11 @@ func Explain(ctx context.Context, cases []Case, detail Detail) ([]Answer, error)
 	}
 	answers, left := make([]Answer, len(cases)), callsPerRequest
 	for i, q := range questions {
+		if detail := q.plan.Request.Explain; detail == tenonv1.Explain_EXPLAIN_NONE || detail == tenonv1.Explain_EXPLAIN_BLOCKED && !q.blocked() {
+			answers[i] = q.answer
+			answers[i].Summary = q.brief()
+			continue
+		}
 		weight := 1 + len(q.Hop.Candidates)/candidatesPerCall
 		allowed := min(left/weight, callsPerPackage)
 		q.budget = new(allowed)

@@ -86,6 +86,9 @@ func (in *inquiry) sentence(ctx context.Context, f *rules.Fact) string {
 		return "The request calls for " + subject + "."
 	case rules.Installed:
 		said := f.Slot.Installed.Label() + " is installed"
+		if f.Slot.Neighbor != nil {
+			return said + " " + f.Slot.Neighbor.Where() + "."
+		}
 		if !in.plan.Keeps(f.Slot.Installed.Bundle) {
 			said += " by an earlier hop"
 		}
@@ -99,7 +102,7 @@ func (in *inquiry) sentence(ctx context.Context, f *rules.Fact) string {
 		return subject + " was picked for an earlier install."
 	case rules.Excluded:
 		if refusal := in.refusalOf(f); refusal != nil {
-			return f.Slot.Package + " cannot change: " + refusal.Bundle.Label() + " " + report.FullStop(report.Fault(refusal.Failure))
+			return f.Slot.Package + " cannot change: " + refusal.Bundle.Label() + " " + report.FullStop(report.Fault(in.plan.Request.Policy, refusal.Failure))
 		}
 		return subject + " " + in.fault(f)
 	}

@@ -5,9 +5,11 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/plan"
 	"github.com/tenon-resolver/tenon/resolver/internal/state"
+	"github.com/tenon-resolver/tenon/resolver/internal/upgrade"
 )
 
 const (
@@ -21,7 +23,8 @@ const (
 // fixer tries changes, each by planning again.
 type fixer struct {
 	*question
-	found []found
+	found  []found
+	routed *model.Bundle // where the fix that takes a route ends, if there is one
 }
 
 type found struct {
@@ -38,7 +41,7 @@ func (q *question) fixes(ctx context.Context) ([]*tenonv1.Fix, error) {
 	changes := q.propose(ctx)
 	var err error
 	// Doing without what an author requires is offered only where there is room.
-	for _, remedy := range []remedy{skipResource, alsoAsk, retarget, drop, remove, doWithout} {
+	for _, remedy := range []remedy{takeRoute, ignoreEdges, skipResource, alsoAsk, retarget, drop, remove, doWithout} {
 		if err = f.tryAll(ctx, ofKind(changes, remedy)); err != nil {
 			break
 		}
@@ -88,7 +91,7 @@ func (f *fixer) tryAll(ctx context.Context, changes []change) error {
 			return err
 		}
 	}
-	if len(f.found) > before || changes[0].remedy == retarget {
+	if len(f.found) > before || slices.Contains([]remedy{takeRoute, retarget, ignoreEdges}, changes[0].remedy) {
 		return nil
 	}
 
@@ -157,8 +160,11 @@ func (f *fixer) try(ctx context.Context, changes []change) (*plan.Plan, error) {
 		return nil, err
 	}
 	*f.budget -= tried.Solves * callsPerHop
-	if !f.helps(tried) || f.harms(tried) {
+	if !f.helps(tried) || f.harms(tried) || f.strands(tried) {
 		return tried, nil
+	}
+	if changes[0].remedy == takeRoute {
+		f.routed = tried.End().Find(f.Package).Bundle
 	}
 	fix.Description = f.describe(changes, tried)
 	f.found = append(f.found, found{changes[0].remedy, fix})
@@ -169,7 +175,7 @@ func (f *fixer) assemble(changes []change) *tenonv1.Fix {
 	fix := new(tenonv1.Fix)
 	for _, c := range changes {
 		switch c.remedy {
-		case alsoAsk, retarget:
+		case takeRoute, alsoAsk, retarget, ignoreEdges:
 			fix.Installs = append(fix.Installs, c.install)
 		case skipResource, doWithout:
 			override := &tenonv1.IntentOverride{Package: c.name, Intent: tenonv1.Intent_INTENT_OPTIONAL}
@@ -181,7 +187,7 @@ func (f *fixer) assemble(changes []change) *tenonv1.Fix {
 			fix.Removes = append(fix.Removes, c.name)
 			fallthrough
 		case drop:
-			if f.plan.Install(c.name) != nil {
+			if old := f.plan.Install(c.name); old != nil && !old.Implied {
 				fix.Drop = append(fix.Drop, c.name)
 			}
 		}
@@ -214,4 +220,20 @@ func (f *fixer) harms(tried *plan.Plan) bool {
 		}
 	}
 	return slices.ContainsFunc(tried.Request.Removes, newlyBlocked)
+}
+
+// strands reports whether the package ends short of where a route would take it,
+// with no route left.
+func (f *fixer) strands(tried *plan.Plan) bool {
+	if f.routed == nil {
+		return false
+	}
+	end, g := tried.End().Find(f.Package).Bundle, f.slot.Choices.Graph
+	if tried.Keeps(end) || end.Version.Compare(f.routed.Version) >= 0 {
+		return false
+	}
+	return !slices.ContainsFunc(g.Channels, func(c *upgrade.Channel) bool {
+		i := c.Index(f.routed.Name)
+		return i >= 0 && g.Routes(upgrade.Way{Goal: upgrade.Hop{Channel: c, Entry: i}, Channels: g.Channels, Named: f.slot.Install.Accepts}).Leads(end)
+	})
 }

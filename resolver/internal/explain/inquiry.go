@@ -93,3 +93,8 @@ func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
 func (in *inquiry) unsupported(b *model.Bundle) []*model.Resource {
 	return check.Resources{Policy: in.plan.Request.Policy}.Unsupported(in.hop.After, b)
 }
+
+// applicable reports whether b would pass the check of its resources after the hop.
+func (in *inquiry) applicable(b *model.Bundle) bool {
+	return len(in.unsupported(b)) == 0 && check.Resources{Policy: in.plan.Request.Policy}.Refused(b) == ""
+}

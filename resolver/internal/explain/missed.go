@@ -24,11 +24,13 @@ func (q *question) missed() story {
 		said = q.missedChannel()
 	case tenonv1.ReasonVersionNotFound:
 		said = q.missedVersion()
+	case tenonv1.ReasonInstallerUnsupported:
+		said = "OLM v0 moves only along edges. To get " + report.Version(s.Choices.Goal) + " without one, remove it and install it again."
 	default:
 		from, matches := s.Installed.Bundle, q.matches(s.Choices.Graph.Package.Channels...)
 		said = "no upgrade leads from " + report.Version(from) + " to " + report.Versions(matches) + "."
 		if !slices.ContainsFunc(matches, func(b *model.Bundle) bool { return b.Version.Compare(from.Version) > 0 }) {
-			said += " Nothing is ever downgraded: remove it first."
+			said += " Only an install that ignores edges is downgraded."
 		}
 	}
 	return story{headline: q.headline() + ": " + said}
@@ -68,10 +70,7 @@ func (q *question) missedChannel() string {
 	if len(names) == 0 {
 		return "it has no channels."
 	}
-	wanted := s.Install.Channel
-	if wanted == "" {
-		wanted = s.Installed.Source.Channel
-	}
+	wanted := s.Choices.MissingChannel
 	return "it has no channel " + wanted + "." + didYouMean(wanted, names) + " It has " + text.List(names, "and", namedChannels) + "."
 }
 
@@ -85,7 +84,7 @@ func (q *question) missedVersion() string {
 	having := slices.DeleteFunc(slices.Clone(pkg.Channels), func(ch *model.Channel) bool { return len(q.matches(ch)) == 0 })
 	head := report.Version(channel.Head())
 	switch {
-	case len(having) > 0:
+	case len(having) > 0 && channel.Name != "":
 		return said + " in channel " + channel.Name + ", whose head is " + head + ". There is a match in " +
 			text.List(channelNames(having), "and", namedChannels) + "."
 	case slices.ContainsFunc(pkg.Bundles, s.Install.Accepts):
@@ -107,7 +106,11 @@ func (q *question) missedVersion() string {
 
 func (q *question) stranded() story {
 	choices, at := q.Choices, report.Version(q.end())
-	return story{headline: q.Package + " is stranded at " + at + ": channel " + choices.Channel.Name + " has " +
+	where := "channel " + choices.Channel.Name
+	if choices.Channel.Name == "" {
+		where = "its catalog"
+	}
+	return story{headline: q.Package + " is stranded at " + at + ": " + where + " has " +
 		report.Version(choices.Goal) + ", but no replaces, skips or skipRange leads there from " + at + "."}
 }
 

@@ -90,6 +90,8 @@ func (n *narrator) party(vars []solve.Var) string {
 	switch {
 	case s == n.slot:
 		return name
+	case s.Neighbor != nil:
+		return noted(name, "installed "+s.Neighbor.Where())
 	case s.Installed != nil && n.plan.Keeps(s.Installed.Bundle) && len(vars) == 1 && vars[0] == s.Current:
 		return noted(name, "installed")
 	case s.Installed != nil && n.plan.Keeps(s.Installed.Bundle):

@@ -46,9 +46,9 @@ func (in *inquiry) refusalOf(f *rules.Fact) *plan.Refusal {
 func (in *inquiry) fault(f *rules.Fact) string {
 	switch refusal := in.refusalOf(f); {
 	case refusal != nil && refusal.Bundle.Package != f.Slot.Package:
-		return "brings " + refusal.Bundle.Label() + ", which " + report.FullStop(report.Fault(refusal.Failure))
+		return "brings " + refusal.Bundle.Label() + ", which " + report.FullStop(report.Fault(in.plan.Request.Policy, refusal.Failure))
 	case refusal != nil:
-		return report.FullStop(report.Fault(refusal.Failure))
+		return report.FullStop(report.Fault(in.plan.Request.Policy, refusal.Failure))
 	case f.Reason == tenonv1.ReasonInvalidBundle:
 		return "cannot be understood: " + report.FullStop(f.Detail)
 	case f.Constraint == nil:

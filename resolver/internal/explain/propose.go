@@ -8,6 +8,7 @@ import (
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/plan"
+	"github.com/tenon-resolver/tenon/resolver/internal/request"
 	"github.com/tenon-resolver/tenon/resolver/internal/rules"
 	"github.com/tenon-resolver/tenon/resolver/internal/solve"
 	"github.com/tenon-resolver/tenon/resolver/internal/upgrade"
@@ -17,12 +18,14 @@ import (
 type remedy uint8
 
 const (
-	skipResource remedy = iota
+	takeRoute remedy = iota
+	skipResource
 	alsoAsk
 	retarget // another channel, version or catalog
 	doWithout
 	drop
 	remove
+	ignoreEdges
 )
 
 // mostChannels is how many other channels of a package are tried.
@@ -32,7 +35,7 @@ const mostChannels = 3
 type change struct {
 	remedy  remedy
 	name    string           // the package or the API
-	install *tenonv1.Install // for alsoAsk and retarget
+	install *tenonv1.Install // for a remedy that asks for one
 	api     bool             // name is an API
 }
 
@@ -74,6 +77,7 @@ func (q *question) propose(ctx context.Context) []change {
 		}
 	} else if q.slot.Install != nil {
 		p.forTarget(q.slot)
+		p.forEdges()
 	}
 	return p.changes
 }
@@ -87,7 +91,8 @@ func (p *proposals) add(c change) {
 func (c change) equal(other change) bool {
 	a, b := c.install, other.install
 	return c.remedy == other.remedy && c.name == other.name && a.GetChannel() == b.GetChannel() &&
-		a.GetCatalog() == b.GetCatalog() && a.GetBundle() == b.GetBundle() && a.GetVersionRange() == b.GetVersionRange()
+		a.GetCatalog() == b.GetCatalog() && a.GetBundle() == b.GetBundle() && a.GetVersionRange() == b.GetVersionRange() &&
+		slices.Equal(a.GetVia(), b.GetVia())
 }
 
 func (c change) names(install *tenonv1.Install) bool { return install.Package == c.name }
@@ -95,19 +100,23 @@ func (c change) names(install *tenonv1.Install) bool { return install.Package ==
 func (p *proposals) ask(install *tenonv1.Install) {
 	remedy := alsoAsk
 	if old := p.plan.Install(install.Package); old != nil {
+		kept := old.Proto()
 		remedy, install.Catalog = retarget, cmp.Or(install.Catalog, old.Catalog)
+		install.Config, install.Constraints = kept.Config, kept.Constraints
 	}
 	p.add(change{remedy: remedy, name: install.Package, install: install})
 }
 
 // forPackage proposes what can be done about another package that is in the way.
 func (p *proposals) forPackage(s *rules.Slot) {
-	if s == nil || s == p.slot || s.Remove {
+	if s == nil || s == p.slot || s.Remove || s.Neighbor != nil {
 		return
 	}
 	if s.Install != nil {
 		p.forTarget(s)
-		p.add(change{remedy: drop, name: s.Package})
+		if !s.Install.Standing {
+			p.add(change{remedy: drop, name: s.Package})
+		}
 	} else if s.Installed != nil {
 		p.ask(&tenonv1.Install{Package: s.Package})
 	}
@@ -132,6 +141,9 @@ func (p *proposals) forNeed(ctx context.Context, f *rules.Fact) {
 			p.ask(providerInstall(b))
 		}
 	}
+	if f.Slot.Neighbor != nil || p.plan.Request.Policy.Installer(f.Slot.Package) == request.OLMv0 {
+		return // what they need is not the caller's to waive
+	}
 	if t := f.Target; t.Package != "" && t.Package != p.slot.Package || p.slot.Remove && t.Package != "" {
 		p.add(change{remedy: doWithout, name: t.Package})
 	} else if t.API != "" {
@@ -150,8 +162,12 @@ func providerInstall(b *model.Bundle) *tenonv1.Install {
 
 // forRefusal proposes ways round a bundle that failed a check.
 func (p *proposals) forRefusal(ctx context.Context, refusal *plan.Refusal) {
+	policy := p.plan.Request.Policy
 	for _, r := range refusal.Resources {
 		group, version, kind := r.API.Split()
+		if policy.RefusesKind(refusal.Bundle, r) {
+			continue
+		}
 		if kind == "CustomResourceDefinition" {
 			continue // an operator is of no use without its CRDs
 		}
@@ -159,7 +175,9 @@ func (p *proposals) forRefusal(ctx context.Context, refusal *plan.Refusal) {
 		if version == model.AnyVersion && group != "" {
 			name = group
 		}
-		p.add(change{remedy: skipResource, name: name, api: true})
+		if policy.Installer(refusal.Bundle.Package) != request.OLMv0 {
+			p.add(change{remedy: skipResource, name: name, api: true})
+		}
 		for _, w := range p.findUnoffered(ctx, model.APITarget(r.API), p.slot, nil) {
 			if b := w.bundles[0]; b.Channel != nil && (w.slot == nil || w.slot.Install == nil && !w.slot.Remove) {
 				p.ask(providerInstall(b))
@@ -173,11 +191,11 @@ func (p *proposals) forRefusal(ctx context.Context, refusal *plan.Refusal) {
 	if s.Package != refusal.Package {
 		p.forOtherProviders(s)
 	}
-	if len(refusal.Resources) == 0 {
+	if len(refusal.Problems) > 0 {
 		return
 	}
 	for _, v := range s.Vars {
-		if n := &p.hop.Candidates[v]; v != s.Current && n.Excluded == 0 && n.Bundle.Name != refusal.Bundle.Name && len(p.unsupported(n.Bundle)) == 0 {
+		if n := &p.hop.Candidates[v]; v != s.Current && n.Excluded == 0 && n.Bundle.Name != refusal.Bundle.Name && p.applicable(n.Bundle) {
 			install := &tenonv1.Install{Package: s.Package}
 			if s.Install != nil {
 				install = s.Install.Proto()
@@ -199,7 +217,7 @@ func (p *proposals) forOtherProviders(s *rules.Slot) {
 		}
 		for _, versions := range p.byPackage(f.Others) {
 			usable := slices.IndexFunc(versions, func(v solve.Var) bool {
-				return p.hop.Candidates[v].Excluded == 0 && len(p.unsupported(p.bundle(v))) == 0
+				return p.hop.Candidates[v].Excluded == 0 && p.applicable(p.bundle(v))
 			})
 			if other := p.slotOf(versions[0]); other == s || !other.Open() || usable < 0 {
 				continue
@@ -243,7 +261,14 @@ func (p *proposals) forTarget(s *rules.Slot) {
 		return
 	}
 	if pkg := s.Choices.Graph.Package; s.Choices.Miss == tenonv1.ReasonChannelNotFound {
-		if name := nearest(s.Install.Channel, channelNames(pkg.Channels)); name != "" {
+		name := nearest(s.Choices.MissingChannel, channelNames(pkg.Channels))
+		if at := slices.Index(s.Install.Via, s.Choices.MissingChannel); at >= 0 {
+			with(func(i *tenonv1.Install) {
+				i.Via = slices.Replace(slices.Clone(i.Via), at, at+1, cmp.Or(name, request.AnyChannel))
+			})
+			return
+		}
+		if name != "" && s.Install.Channel != "" {
 			with(func(i *tenonv1.Install) { i.Channel = name })
 		}
 		if len(pkg.Channels) > 0 {
@@ -262,9 +287,9 @@ func (p *proposals) forTarget(s *rules.Slot) {
 // otherChannels returns the few channels, highest head first, that offer an
 // install something which it has not been offered.
 func (p *proposals) otherChannels(s *rules.Slot) []*upgrade.Channel {
-	offered := make(map[*model.Bundle]bool, len(s.Vars))
+	offered := make(map[string]bool, len(s.Vars))
 	for _, v := range s.Vars {
-		offered[p.bundle(v)] = true
+		offered[p.bundle(v).Name] = true
 	}
 	end := p.plan.End().Find(s.Package)
 	channels := slices.DeleteFunc(slices.Clone(s.Choices.Graph.Channels), func(channel *upgrade.Channel) bool {
@@ -274,11 +299,32 @@ func (p *proposals) otherChannels(s *rules.Slot) []*upgrade.Channel {
 		}
 		return channel.Name == s.Choices.Channel.Name || !slices.ContainsFunc(entries, func(e model.Entry) bool {
 			further := s != p.slot || p.blocked() || e.Bundle.Version.Compare(end.Version) > 0
-			return further && !offered[e.Bundle] && s.Install.Accepts(e.Bundle)
+			return further && !offered[e.Bundle.Name] && s.Install.Accepts(e.Bundle)
 		})
 	})
 	slices.SortStableFunc(channels, func(a, b *upgrade.Channel) int {
 		return b.Head().Version.Compare(a.Head().Version)
 	})
 	return channels[:min(len(channels), mostChannels)]
+}
+
+// forEdges proposes ways for an installed package to get where its edges do not lead.
+func (p *proposals) forEdges() {
+	s, miss := p.slot, p.slot.Choices.Miss
+	today := p.plan.Today().Find(s.Package)
+	if today == nil || s.Install.IgnoresEdges() || p.Kind != plan.Stranded && miss != tenonv1.ReasonNoUpgradePath && miss != tenonv1.ReasonVersionNotFound {
+		return
+	}
+	if len(s.Choices.Graph.Channels) > 1 {
+		routed := s.Install.Proto()
+		routed.Via = []string{request.AnyChannel}
+		p.add(change{remedy: takeRoute, name: s.Package, install: routed})
+	}
+	if p.blocked() && s.Install.Pinned() && slices.ContainsFunc(s.Choices.Graph.Package.Bundles, func(b *model.Bundle) bool {
+		return s.Install.Accepts(b) && b.Version.Compare(today.Version) < 0
+	}) {
+		back := s.Install.Proto()
+		back.Edges = tenonv1.Edges_EDGES_IGNORE
+		p.add(change{remedy: ignoreEdges, name: s.Package, install: back})
+	}
 }

@@ -2,12 +2,14 @@ package explain
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/plan"
 	"github.com/tenon-resolver/tenon/resolver/internal/report"
 	"github.com/tenon-resolver/tenon/resolver/internal/rules"
+	"github.com/tenon-resolver/tenon/resolver/internal/solve"
 )
 
 // story is an explanation's text before it is laid out.
@@ -32,17 +34,22 @@ func (q *question) story(ctx, soft context.Context) story {
 		return q.missed()
 	case q.refusal != nil && len(q.refusal.Resources) > 0:
 		return story{q.headline() + ": a required resource could not be applied.", q.refusalCauses()}
+	case q.refusal != nil && q.refusal.Property != "":
+		return story{q.headline() + ": its installer refuses the bundle.", q.refusalCauses()}
 	case q.refusal != nil:
 		return story{q.headline() + ": a schema refuses the configuration.", q.refusalCauses()}
 	case s.Remove:
 		return story{q.headline() + ": it is still required.", q.causes(ctx, soft)}
 	}
-	where, count := "", len(q.wanted)
-	if name := q.hop.Candidates[q.wanted[0]].Channel.Name; name != "" && (!s.Install.Pinned() || s.Install.Channel != "") {
+	where, count, name := "", len(q.wanted), q.hop.Candidates[q.wanted[0]].Channel.Name
+	elsewhere := func(v solve.Var) bool { return q.hop.Candidates[v].Channel.Name != name }
+	if name != "" && (!s.Install.Pinned() || s.Install.Channel != "") && !slices.ContainsFunc(q.wanted, elsewhere) {
 		where = " in channel " + name
 	}
 	kind := "version"
 	switch {
+	case s.Installed != nil && s.Install.IgnoresEdges():
+		kind = "candidate"
 	case s.Installed != nil:
 		kind = "successor"
 	case !q.blocked():
@@ -59,6 +66,8 @@ func (q *question) story(ctx, soft context.Context) story {
 
 func (q *question) headline() string {
 	switch name := q.Package; {
+	case q.Kind == plan.Stranded:
+		return name + " is stranded at " + report.Version(q.end())
 	case !q.blocked():
 		at := name + " is held back at " + report.Version(q.end())
 		if best := q.slot.Choices.Goal; best.Name != q.bundle(q.wanted[0]).Name {
@@ -98,10 +107,22 @@ func (q *question) refusalCauses() []cause {
 		subject += " (which would come with it)"
 	}
 	for _, r := range refusal.Resources {
-		causes = append(causes, cause{text: subject + " " + report.Ships(r) + "."})
+		causes = append(causes, cause{text: subject + " " + report.Ships(q.plan.Request.Policy, refusal.Bundle, r) + "."})
+	}
+	if refusal.Property != "" {
+		causes = append(causes, cause{text: subject + " " + report.Fault(q.plan.Request.Policy, refusal.Failure) + "."})
 	}
 	for _, problem := range refusal.Problems {
 		causes = append(causes, cause{text: "For " + subject + ": " + report.FullStop(problem)})
 	}
 	return causes
+}
+
+// brief says on one line what the diagnosis alone has found.
+func (q *question) brief() string {
+	said := q.headline() + "."
+	for _, u := range q.answer.Unsatisfied {
+		said += " " + u.Message
+	}
+	return said
 }

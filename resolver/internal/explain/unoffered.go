@@ -20,7 +20,7 @@ type unoffered struct {
 
 // findUnoffered returns the packages that a catalog has for t, and options has not.
 func (in *inquiry) findUnoffered(ctx context.Context, t *model.Target, of *rules.Slot, options []solve.Var) []unoffered {
-	offered := map[string]bool{of.Package: true}
+	offered := map[string]bool{of.Package: of.Neighbor == nil}
 	for _, v := range options {
 		offered[in.slotOf(v).Package] = true
 	}
@@ -68,7 +68,7 @@ func (in *inquiry) obstacle(w unoffered) string {
 	}
 	switch {
 	case today != nil && !anyNewer(today.Bundle) && !slices.ContainsFunc(w.bundles, isToday):
-		return today.Label() + " is installed, and nothing is ever downgraded"
+		return today.Label() + " is installed, and no upgrade leads back"
 	case !anyNewer(current) && !today.Is(current):
 		return "this plan takes " + w.name + " to " + report.Version(current)
 	case s.Install == nil && today.Is(current):
@@ -102,6 +102,8 @@ func (in *inquiry) nowhere(t *model.Target) string {
 	switch current := in.hop.State.Find(t.Package); {
 	case t.Package == "" && t.API != "" && in.hop.State.Cluster.Unbacked(t.API):
 		return ", which no package provides: the cluster has only a leftover CRD"
+	case t.Package == "" && t.API != "" && in.hop.State.Platform(t.API):
+		return ", which no package provides: OLM v0 does not count what the cluster serves"
 	case t.Package == "" && t.API != "":
 		return ", which no package provides"
 	case t.Package == "":

@@ -105,6 +105,9 @@ func isValid(c *trial) *fault {
 
 // unsetEnum names an enum field that is zero, anywhere in m.
 func unsetEnum(m protoreflect.Message) (name string) {
+	if m.Descriptor().Name() == "Install" {
+		return "" // a fix repeats the request's
+	}
 	fields := m.Descriptor().Fields()
 	for i := 0; i < fields.Len() && name == "" && m.Descriptor().ParentFile().Package() == "tenon.v1"; i++ {
 		switch field := fields.Get(i); {

@@ -26,7 +26,7 @@ func (p *Plan) configured() []check.Subject {
 	subjects := make([]check.Subject, 0, len(last.Solution.Picks))
 	for _, pick := range last.Solution.Picks {
 		s := last.Candidates[pick.Var].Slot
-		if end := last.After.Find(s.Package); !last.blocks(s) && (s.Install != nil || end.Origin == tenonv1.Origin_ORIGIN_DEPENDENCY) {
+		if end := last.After.Find(s.Package); s.Neighbor == nil && !last.blocks(s) && (s.Install != nil || end.Origin == tenonv1.Origin_ORIGIN_DEPENDENCY) {
 			subjects = append(subjects, check.Subject{Installed: p.Record(end), Install: s.Install})
 		}
 	}

@@ -124,7 +124,7 @@ func (h *Hop) isFinal() bool {
 // changesWhatBinds reports whether a constraint may read differently after the
 // hop: a bundle takes an API over from the platform, or a rule reads the APIs.
 func (h *Hop) changesWhatBinds() bool {
-	if !h.State.Cluster.KnowsAPIs() {
+	if !h.State.HasPlatform() {
 		return false
 	}
 	takesOver := func(c state.Change) bool { return c.To != nil && slices.ContainsFunc(c.To.Provides, h.State.Platform) }

@@ -27,6 +27,7 @@ type Plan struct {
 	// Solves counts the problems that were solved to make it.
 	Solves int
 
+	guides  rules.Guides
 	history rules.History // of Hops
 	// beyond is what would follow but for maxHops. It is planned only to tell a
 	// package that is held back from one that must wait for a later hop.
@@ -36,7 +37,16 @@ type Plan struct {
 
 // Make plans a request.
 func Make(ctx context.Context, r *request.Request) (*Plan, error) {
-	p := &Plan{Request: r}
+	guides, err := rules.Routes(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	return Follow(ctx, r, guides)
+}
+
+// Follow plans a request in which some installs have their choices made for them.
+func Follow(ctx context.Context, r *request.Request, guides rules.Guides) (*Plan, error) {
+	p := &Plan{Request: r, guides: guides}
 	configs := check.Configs{Request: r}
 	var refused refusals
 	for round := 0; ; round++ {
@@ -72,7 +82,7 @@ func Make(ctx context.Context, r *request.Request) (*Plan, error) {
 func (p *Plan) takeHops(ctx context.Context, from *state.State, done, limit int, history rules.History, refused refusals) ([]*Hop, rules.History, error) {
 	var hops []*Hop
 	for number := done + 1; ; number++ {
-		h, err := p.takeHop(ctx, rules.Input{Request: p.Request, State: from, History: history}, number, refused)
+		h, err := p.takeHop(ctx, rules.Input{Request: p.Request, State: from, History: history, Guides: p.guides}, number, refused)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -96,6 +106,7 @@ func (p *Plan) takeHops(ctx context.Context, from *state.State, done, limit int,
 // takeHop solves a hop, again after each round of refusals. Those that it adds
 // hold for this hop alone.
 func (p *Plan) takeHop(ctx context.Context, in rules.Input, number int, refused refusals) (*Hop, error) {
+	in.Offered = (&olmView{in: in}).offered
 	for round := 0; ; round++ {
 		p.Solves++
 		h, err := solveHop(ctx, in, number, refused)
@@ -131,6 +142,15 @@ func (p *Plan) Install(name string) *request.Install {
 		return s.Install
 	}
 	return nil
+}
+
+// Guided reports whether an install follows a route.
+func (p *Plan) Guided(name string) bool { return p.guides[name] != nil }
+
+// Lowers reports whether a change is a downgrade.
+func (p *Plan) Lowers(c state.Change) bool {
+	install := p.Install(c.Subject().Package)
+	return c.Replaces() && install != nil && install.IgnoresEdges() && c.To.Version.Compare(c.From.Version) < 0
 }
 
 // Blocks reports whether what was asked of a package cannot be done.

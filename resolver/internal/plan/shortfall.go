@@ -69,7 +69,7 @@ func (p *Plan) shortOfGoal(s *rules.Slot, end *model.Bundle) Shortfall {
 	if p.Last().reachesGoal(s) {
 		return Shortfall{}
 	}
-	if c := rules.Choose(p.Request, p.End(), s.Install, changes); len(c.Offers) == 0 && c.Goal != nil && !p.End().Has(c.Goal) {
+	if c := p.guides.Choose(p.Request, p.End(), s.Install, changes); len(c.Offers) == 0 && c.Goal != nil && !p.End().Has(c.Goal) {
 		return Shortfall{Kind: Stranded, Hop: p.Last(), Choices: c}
 	}
 	return Shortfall{}

@@ -57,7 +57,7 @@ func (t *tracer) causes(b *model.Bundle, first bool) []cause {
 // the cause is its last package that is requested or installed.
 func (t *tracer) follow(h *Hop, v solve.Var, last string, first bool) []cause {
 	s := h.Candidates[v].Slot
-	if !s.Open() {
+	if !s.Open() && s.Neighbor == nil {
 		last = s.Package
 	}
 	needs := t.needsOf(h)[v]

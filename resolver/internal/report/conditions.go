@@ -64,7 +64,7 @@ func (r *reporter) demands(b *model.Bundle) []demand {
 		if !end.Applies(c) {
 			continue
 		}
-		d := demand{constraint: c, intent: r.Request.Policy.Intent(c), lack: Lack(end, b, c)}
+		d := demand{constraint: c, intent: r.Request.Policy.Intent(b, c), lack: Lack(end, b, c)}
 		if d.lack == "" && c.Kind == model.Requires && end.NeedsProvider(b, c.Target) {
 			for _, provider := range end.Matching(c.Target) {
 				d.providers = append(d.providers, end.Index(provider.Package))
@@ -72,7 +72,7 @@ func (r *reporter) demands(b *model.Bundle) []demand {
 		}
 		if d.lack != "" && c.Kind == model.Requires {
 			if refusal := r.RefusedFor(b, c.Target); refusal != nil {
-				d.lack = ", but " + refusal.Bundle.Label() + " " + Fault(refusal.Failure)
+				d.lack = ", but " + refusal.Bundle.Label() + " " + Fault(r.Request.Policy, refusal.Failure)
 			}
 		}
 		if d.lack != "" || len(d.providers) > 0 {

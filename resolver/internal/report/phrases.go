@@ -9,6 +9,7 @@ import (
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/text"
 	"github.com/tenon-resolver/tenon/resolver/internal/check"
+	"github.com/tenon-resolver/tenon/resolver/internal/request"
 )
 
 // Version names a bundle among the others of its package.
@@ -33,15 +34,25 @@ func Bundles(bundles []*model.Bundle) string {
 }
 
 // Ships continues the name of a bundle whose resource r cannot be applied.
-func Ships(r *model.Resource) string {
+func Ships(policy *request.Policy, b *model.Bundle, r *model.Resource) string {
 	_, _, kind := r.API.Split()
-	return "ships the " + kind + " " + strconv.Quote(r.Name) + ", and the cluster does not serve " + string(r.API)
+	ships := "ships the " + kind + " " + strconv.Quote(r.Name)
+	switch {
+	case policy.RefusesKind(b, r):
+		return ships + ", a kind that OLM v0 does not apply"
+	case r.Optional && policy.Installer(b.Package) == request.OLMv0:
+		return ships + ", which OLM v0 cannot skip, and the cluster does not serve " + string(r.API)
+	}
+	return ships + ", and the cluster does not serve " + string(r.API)
 }
 
 // Fault continues the name of a bundle that failed a check, with the first cause.
-func Fault(f *check.Failure) string {
-	if len(f.Resources) > 0 {
-		return Ships(f.Resources[0])
+func Fault(policy *request.Policy, f *check.Failure) string {
+	switch {
+	case len(f.Resources) > 0:
+		return Ships(policy, f.Bundle, f.Resources[0])
+	case f.Property != "":
+		return "has a dependency (" + f.Property + "), and OLM v1 installs no bundle that has one"
 	}
 	return "has an invalid configuration: " + strings.TrimSuffix(f.Problems[0], ".")
 }

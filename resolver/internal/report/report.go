@@ -34,7 +34,10 @@ func Describe(p *plan.Plan) ([]*tenonv1.PackageStatus, []*tenonv1.Warning) {
 			status.State = tenonv1.State_STATE_BLOCKED
 		case p.Today().Find(status.Package) == nil:
 			status.State = tenonv1.State_STATE_ADDED
-		case !p.Keeps(installed.Bundle):
+		case p.Keeps(installed.Bundle):
+		case p.Lowers(state.Change{From: p.Today().Find(status.Package), To: installed}):
+			status.State = tenonv1.State_STATE_DOWNGRADED
+		default:
 			status.State = tenonv1.State_STATE_UPGRADED
 		}
 		statuses[i] = status

@@ -15,7 +15,7 @@ func Resources(policy *request.Policy, after *state.State, b *model.Bundle) []*t
 	values, list := make([]tenonv1.Resource, len(b.Resources)), make([]*tenonv1.Resource, len(b.Resources))
 	for i := range b.Resources {
 		list[i] = &values[i]
-		describeResource(list[i], policy, &b.Resources[i], after.Supports(&b.Resources[i]))
+		describeResource(list[i], policy, b, &b.Resources[i], after.Supports(&b.Resources[i]))
 	}
 	return list
 }
@@ -24,17 +24,17 @@ func Resources(policy *request.Policy, after *state.State, b *model.Bundle) []*t
 func (r *reporter) skipped(b *model.Bundle) []*tenonv1.Resource {
 	var list []*tenonv1.Resource
 	for i := range b.Resources {
-		if resource := &b.Resources[i]; !r.End().Supports(resource) && r.Request.Policy.ResourceIntent(resource) != required {
+		if resource := &b.Resources[i]; !r.End().Supports(resource) && r.Request.Policy.ResourceIntent(b, resource) != required {
 			list = append(list, new(tenonv1.Resource))
-			describeResource(list[len(list)-1], r.Request.Policy, resource, false)
+			describeResource(list[len(list)-1], r.Request.Policy, b, resource, false)
 		}
 	}
 	return list
 }
 
-func describeResource(out *tenonv1.Resource, policy *request.Policy, r *model.Resource, supported bool) {
+func describeResource(out *tenonv1.Resource, policy *request.Policy, b *model.Bundle, r *model.Resource, supported bool) {
 	out.Api, out.Name, out.Namespace = string(r.API), r.Name, r.Namespace
-	out.Intent, out.Status = policy.ResourceIntent(r), tenonv1.ResourceStatus_RESOURCE_STATUS_APPLY
+	out.Intent, out.Status = policy.ResourceIntent(b, r), tenonv1.ResourceStatus_RESOURCE_STATUS_APPLY
 	if !supported {
 		out.Status, out.Message = tenonv1.ResourceStatus_RESOURCE_STATUS_SKIPPED, "The cluster does not serve "+string(r.API)+"."
 	}

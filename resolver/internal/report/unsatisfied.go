@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/request"
 	"github.com/tenon-resolver/tenon/resolver/internal/state"
 )
 
@@ -68,6 +69,11 @@ func absence(s *state.State, t *model.Target) string {
 	return ", which nothing installed provides"
 }
 
+// Misfit states a constraint of b that a state's cluster fails.
+func Misfit(s *state.State, b *model.Bundle, c *model.Constraint) string {
+	return sentence(b, c, required, ", but "+s.Misfit(c))
+}
+
 // sentence states a constraint and what it lacks, and then the author's message.
 func sentence(b *model.Bundle, c *model.Constraint, intent tenonv1.Intent, lack string) string {
 	stated := c.Text
@@ -83,8 +89,8 @@ var verbs = map[tenonv1.Intent]string{
 	suggested:                      "suggests ",
 }
 
-// UnsatisfiedResource reports a required resource of b whose API is not served.
-func UnsatisfiedResource(b *model.Bundle, r *model.Resource) *tenonv1.Unsatisfied {
+// UnsatisfiedResource reports a required resource of b that cannot be applied.
+func UnsatisfiedResource(policy *request.Policy, b *model.Bundle, r *model.Resource) *tenonv1.Unsatisfied {
 	fields := map[string]*structpb.Value{"api": structpb.NewStringValue(string(r.API)), "name": structpb.NewStringValue(r.Name)}
 	if r.Namespace != "" {
 		fields["namespace"] = structpb.NewStringValue(r.Namespace)
@@ -92,6 +98,6 @@ func UnsatisfiedResource(b *model.Bundle, r *model.Resource) *tenonv1.Unsatisfie
 	return &tenonv1.Unsatisfied{
 		Bundle: b.Name, Intent: required, Api: string(r.API), Reason: tenonv1.ReasonRequiredResourceNotSupported,
 		Constraint: &tenonv1.Constraint{Type: resourceType, Value: structpb.NewStructValue(&structpb.Struct{Fields: fields})},
-		Message:    b.Label() + " " + Ships(r) + ".",
+		Message:    b.Label() + " " + Ships(policy, b, r) + ".",
 	}
 }

@@ -9,8 +9,11 @@ import (
 	"github.com/tenon-resolver/tenon/resolver/internal/state"
 )
 
-// namedAPIs is how many APIs a warning names before it counts the rest.
-const namedAPIs = 20
+// How many of each a warning names before it counts the rest.
+const (
+	namedAPIs      = 20
+	namedNeighbors = 5
+)
 
 // Cycle returns the warning for packages that depend on each other.
 func Cycle(names []string) *tenonv1.Warning {
@@ -31,15 +34,21 @@ func (r *reporter) addWarnings(statuses []*tenonv1.PackageStatus, used []bool) {
 		for _, c := range h.Changes {
 			if c.To != nil {
 				r.warnOfChange(h.State, c)
+				r.warnOfJump(h.Slot(c.To.Package), c)
 			}
 		}
 	}
+	for _, s := range r.Last().Installs() {
+		r.warnOfChannel(s)
+	}
+	neighbors := r.End().Cluster.Neighbors
+	neededElsewhere := func(api model.API) bool { return len(neighbors.Needing(api)) > 0 }
 	for i, installed := range r.End().Installed {
 		r.warnOfCatalog(installed, statuses[i])
 		if r.Keeps(installed.Bundle) {
 			r.warnOfKept(installed)
 		}
-		if statuses[i].Origin == tenonv1.Origin_ORIGIN_DEPENDENCY && !used[i] {
+		if statuses[i].Origin == tenonv1.Origin_ORIGIN_DEPENDENCY && !used[i] && !slices.ContainsFunc(installed.Provides, neededElsewhere) {
 			r.warn(tenonv1.ReasonUnneeded, installed.Package, installed.Label()+" came as a dependency, and nothing depends on it any more.")
 		}
 	}
@@ -48,8 +57,17 @@ func (r *reporter) addWarnings(statuses []*tenonv1.PackageStatus, used []bool) {
 func (r *reporter) warnOfChange(before *state.State, c state.Change) {
 	b := c.To.Bundle
 	var served, dropped []string
+	sharing := before.Cluster.Neighbors.Having(b.Package)
+	if len(sharing) > 0 {
+		places := make([]string, len(sharing))
+		for i, n := range sharing {
+			places[i] = n.Where() + " (" + Version(n.Bundle) + ")"
+		}
+		r.warn(tenonv1.ReasonSharedWithNeighbor, b.Package,
+			b.Package+" is also installed "+text.List(places, "and", namedNeighbors)+". A cluster has one copy of its CRDs, which this plan rewrites.")
+	}
 	for _, api := range b.Provides {
-		if before.Platform(api) {
+		if before.Platform(api) && !slices.ContainsFunc(sharing, func(n *model.Neighbor) bool { return n.HasAPI(api) }) {
 			served = append(served, string(api))
 		}
 	}
@@ -66,8 +84,12 @@ func (r *reporter) warnOfChange(before *state.State, c state.Change) {
 		}
 	}
 	if len(dropped) > 0 {
+		move := "upgrade"
+		if r.Lowers(c) {
+			move = "downgrade"
+		}
 		r.warn(tenonv1.ReasonAPIRemoved, b.Package,
-			"The upgrade from "+c.From.Label()+" to "+b.Version.String()+" drops "+text.List(dropped, "and", namedAPIs)+".")
+			"The "+move+" from "+c.From.Label()+" to "+b.Version.String()+" drops "+text.List(dropped, "and", namedAPIs)+".")
 	}
 }
 
@@ -107,13 +129,8 @@ func (r *reporter) warnOfKept(b *state.Installed) {
 	if b.Invalid != "" {
 		r.warn(tenonv1.ReasonInvalidBundle, b.Package, b.Label()+" is installed but cannot be understood: "+b.Invalid)
 	}
-	for _, c := range b.Constraints {
-		if c.Kind != model.Fits || c.Intent != required || !end.Applies(c) {
-			continue
-		}
-		if misfit := end.Misfit(c); misfit != "" {
-			r.warn(tenonv1.ReasonClusterIncompatible, b.Package, sentence(b.Bundle, c, required, ", but "+misfit))
-		}
+	for _, c := range end.Misfits(b.Bundle) {
+		r.warn(tenonv1.ReasonClusterIncompatible, b.Package, Misfit(end, b.Bundle, c))
 	}
 	if len(end.Installed) < 2 {
 		return

@@ -17,42 +17,62 @@ func parseInstalled(ctx context.Context, catalogs state.Catalogs, given []*tenon
 	installed := make([]*state.Installed, len(given))
 	seen := make(map[string]int, len(given))
 	for i, p := range given {
-		if p.GetPackage() == "" {
-			return nil, malformed("cluster.installed[%d].package: the package's name is missing", i)
-		}
 		if first, twice := seen[p.GetPackage()]; twice {
 			return nil, malformed("cluster.installed[%d].package: %q is already in cluster.installed[%d]", i, p.GetPackage(), first)
 		}
 		seen[p.GetPackage()] = i
-		var version model.Version
-		if p.GetVersion() != "" {
-			var err error
-			if version, err = versions.Parse(p.GetVersion()); err != nil {
-				return nil, malformed("cluster.installed[%d].version: %v", i, err)
-			}
+		var err error
+		if installed[i], err = parseRecord(ctx, catalogs, p, "cluster.installed[%d]", i); err != nil {
+			return nil, err
 		}
-		record := &state.Installed{
-			Listed: findListed(catalogs, p, version), StoredFacts: len(p.GetProperties())+len(p.GetConstraints()) > 0,
-			Source: state.Source{Catalog: p.GetCatalog(), Channel: p.GetChannel()}, Health: p.GetHealth(), Applied: p.GetConfig(),
-			Origin: cmp.Or(p.GetOrigin(), tenonv1.Origin_ORIGIN_REQUESTED),
-		}
-		switch {
-		case record.StoredFacts && ctx.Err() != nil: // its rules take time to compile
-			return nil, ctx.Err()
-		case record.StoredFacts:
-			record.Bundle = storedBundle(p, record.Listed, catalogs.Named(record.CatalogName()), i)
-		case record.Listed == nil:
-			record.Bundle = &model.Bundle{Name: p.GetBundle(), Package: p.GetPackage(), Version: version}
-		case record.Listed.Version.IsZero() && !version.IsZero():
-			versioned := *record.Listed
-			versioned.Version = version
-			record.Bundle = &versioned
-		default:
-			record.Bundle = record.Listed
-		}
-		installed[i] = record
 	}
 	return installed, nil
+}
+
+func parseNeighbors(ctx context.Context, catalogs state.Catalogs, given []*tenonv1.Neighbor) (model.Neighbors, error) {
+	neighbors := make([]*model.Neighbor, len(given))
+	for i, n := range given {
+		record, err := parseRecord(ctx, catalogs, n.GetInstalled(), "cluster.neighbors[%d].installed", i)
+		if err != nil {
+			return model.Neighbors{}, err
+		}
+		neighbors[i] = &model.Neighbor{Bundle: record.Bundle, Namespace: n.GetNamespace()}
+	}
+	return model.NewNeighbors(neighbors), nil
+}
+
+// parseRecord looks up one installed package. field is the format of its field's name.
+func parseRecord(ctx context.Context, catalogs state.Catalogs, p *tenonv1.InstalledPackage, field string, index int) (*state.Installed, error) {
+	if p.GetPackage() == "" {
+		return nil, malformed(field+".package: the package's name is missing", index)
+	}
+	var version model.Version
+	if p.GetVersion() != "" {
+		var err error
+		if version, err = versions.Parse(p.GetVersion()); err != nil {
+			return nil, malformed(field+".version: %v", index, err)
+		}
+	}
+	record := &state.Installed{
+		Listed: findListed(catalogs, p, version), StoredFacts: len(p.GetProperties())+len(p.GetConstraints()) > 0,
+		Source: state.Source{Catalog: p.GetCatalog(), Channel: p.GetChannel()}, Health: p.GetHealth(), Applied: p.GetConfig(),
+		Origin: cmp.Or(p.GetOrigin(), tenonv1.Origin_ORIGIN_REQUESTED),
+	}
+	switch {
+	case record.StoredFacts && ctx.Err() != nil: // its rules take time to compile
+		return nil, ctx.Err()
+	case record.StoredFacts:
+		record.Bundle = storedBundle(p, record.Listed, catalogs.Named(record.CatalogName()), fmt.Sprintf(field, index))
+	case record.Listed == nil:
+		record.Bundle = &model.Bundle{Name: p.GetBundle(), Package: p.GetPackage(), Version: version}
+	case record.Listed.Version.IsZero() && !version.IsZero():
+		versioned := *record.Listed
+		versioned.Version = version
+		record.Bundle = &versioned
+	default:
+		record.Bundle = record.Listed
+	}
+	return record, nil
 }
 
 // findListed looks for an installed bundle in its own catalog, then in the others.
@@ -89,7 +109,7 @@ func findListed(catalogs state.Catalogs, p *tenonv1.InstalledPackage, version mo
 
 // storedBundle makes a bundle of the facts that the request brought. What those
 // do not hold, such as manifests, still comes from the catalog.
-func storedBundle(p *tenonv1.InstalledPackage, listed *model.Bundle, home *model.Catalog, index int) *model.Bundle {
+func storedBundle(p *tenonv1.InstalledPackage, listed *model.Bundle, home *model.Catalog, field string) *model.Bundle {
 	given := &tenonv1.Bundle{
 		Name: p.GetBundle(), Package: p.GetPackage(), Version: p.GetVersion(),
 		Properties: p.GetProperties(), Constraints: p.GetConstraints(),
@@ -99,7 +119,7 @@ func storedBundle(p *tenonv1.InstalledPackage, listed *model.Bundle, home *model
 		given.Version = cmp.Or(given.Version, listed.Version.String())
 	}
 	spec := build.SpecFromProto(given)
-	spec.File = fmt.Sprintf("cluster.installed[%d]", index)
+	spec.File = field
 	b := build.Bundle(&spec, home)
 	if listed != nil {
 		b.Config, b.ContentDigest = cmp.Or(b.Config, listed.Config), listed.ContentDigest

@@ -14,16 +14,24 @@ type Policy struct {
 	MaxHops int                    // 0 for no limit
 	Mode    tenonv1.DependencyMode // never unspecified
 
-	intents []*tenonv1.IntentOverride
-	prefer  map[string]int // by package: its place, counting up to -1
-	forbid  map[string]bool
+	Via   []string // for the installs that have none
+	IsOLM bool     // it comes from AsOLM
+
+	installer  tenonv1.Installer
+	installers map[string]tenonv1.Installer // by package
+	intents    []*tenonv1.IntentOverride
+	prefer     map[string]int // by package: its place, counting up to -1
+	forbid     map[string]bool
 }
 
 func parsePolicy(given *tenonv1.Policy) (*Policy, error) {
 	p := &Policy{
 		MaxHops: int(given.GetMaxHops()),
 		Mode:    cmp.Or(given.GetDependencies(), tenonv1.DependencyMode_DEPENDENCY_MODE_INSTALL),
-		intents: given.GetIntents(),
+		Via:     given.GetVia(), installer: given.GetInstaller(), intents: given.GetIntents(),
+	}
+	if i := slices.Index(p.Via, ""); i >= 0 {
+		return nil, malformed("policy.via[%d]: the channel's name is missing", i)
 	}
 	for i, o := range p.intents {
 		switch {
@@ -74,17 +82,27 @@ func (p *Policy) Prefers() bool { return p.prefer != nil }
 // ComparePreference orders packages by policy.prefer alone.
 func (p *Policy) ComparePreference(a, b string) int { return p.prefer[a] - p.prefer[b] }
 
-// Intent returns how much c is needed, after the overrides.
-func (p *Policy) Intent(c *model.Constraint) tenonv1.Intent {
-	if c.Kind != model.Requires {
-		return c.Intent
+// Intent returns how much b needs c, after the overrides. OLM v0 knows no intents:
+// what it reads, it requires.
+func (p *Policy) Intent(b *model.Bundle, c *model.Constraint) tenonv1.Intent {
+	intent := c.Intent
+	if p.IsOLM {
+		intent = tenonv1.Intent_INTENT_SUGGESTED
+	} else if c.Kind == model.Requires {
+		intent = p.override(c.Target.Package, c.Target.API, c.Intent)
 	}
-	return p.override(c.Target.Package, c.Target.API, c.Intent)
+	if intent != tenonv1.Intent_INTENT_REQUIRED && p.Installer(b.Package) == OLMv0 && ReadByOLM(b, c) {
+		return tenonv1.Intent_INTENT_REQUIRED
+	}
+	return intent
 }
 
-// ResourceIntent returns how much r is needed, after the overrides.
-func (p *Policy) ResourceIntent(r *model.Resource) tenonv1.Intent {
-	if r.Optional {
+// ResourceIntent returns how much b needs r, after the overrides. OLM v0 skips nothing.
+func (p *Policy) ResourceIntent(b *model.Bundle, r *model.Resource) tenonv1.Intent {
+	switch {
+	case p.Installer(b.Package) == OLMv0:
+		return tenonv1.Intent_INTENT_REQUIRED
+	case r.Optional:
 		return p.override("", r.API, tenonv1.Intent_INTENT_OPTIONAL)
 	}
 	return p.override("", r.API, tenonv1.Intent_INTENT_REQUIRED)

@@ -3,8 +3,6 @@ package request
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/tenon-resolver/tenon/internal/limits"
@@ -24,6 +22,7 @@ type Request struct {
 	Policy   *Policy
 	Config   *config.Shared // nil to leave configuration out of the plan
 	Graphs   *upgrade.Graphs
+	Explain  tenonv1.Explain
 }
 
 // Parse checks req. Its error is an *Error, or the context's.
@@ -39,21 +38,27 @@ func Parse(ctx context.Context, req *tenonv1.ResolveRequest, served *Served) (*R
 	if err != nil {
 		return nil, malformed("%v", err)
 	}
-	r := &Request{Graphs: served.Graphs}
-	if r.Config, err = config.Compile(req, served.Configs); errors.Is(err, model.ErrTooCostly) {
-		return nil, Errorf(OverLimit, "%v", err)
-	} else if err != nil {
-		return nil, malformed("%v", err)
-	}
+	r := &Request{Graphs: served.Graphs, Explain: req.GetExplain()}
 	if r.Policy, err = parsePolicy(req.GetPolicy()); err != nil {
 		return nil, err
 	}
+	r.Policy.setInstallers(req.GetCluster().GetInstalled())
 	installed, err := parseInstalled(ctx, catalogs, req.GetCluster().GetInstalled())
 	if err != nil {
 		return nil, err
 	}
+	if cluster.Neighbors, err = parseNeighbors(ctx, catalogs, req.GetCluster().GetNeighbors()); err != nil {
+		return nil, err
+	}
 	r.Today = state.New(catalogs, cluster, installed)
-	return r, r.parseChanges(req, served)
+	installs, err := listAsked(req, r.Today)
+	if err != nil {
+		return nil, err
+	}
+	if r.Config, err = compileConfig(req, installs, served); err != nil {
+		return nil, err
+	}
+	return r, r.parseChanges(ctx, req, installs, served)
 }
 
 func checkCounts(req *tenonv1.ResolveRequest) error {
@@ -64,6 +69,8 @@ func checkCounts(req *tenonv1.ResolveRequest) error {
 		{"installs", len(req.GetInstalls())},
 		{"removes", len(req.GetRemoves())},
 		{"cluster.installed", len(req.GetCluster().GetInstalled())},
+		{"cluster.neighbors", len(req.GetCluster().GetNeighbors())},
+		{"cluster.requested", len(req.GetCluster().GetRequested())},
 		{"policy.intents", len(req.GetPolicy().GetIntents())},
 	} {
 		if list.count > limits.Installs {
@@ -73,42 +80,9 @@ func checkCounts(req *tenonv1.ResolveRequest) error {
 	return nil
 }
 
-// parseChanges reads the installs and the removals.
-func (r *Request) parseChanges(req *tenonv1.ResolveRequest, served *Served) error {
-	const removal = -1
-	seen := make(map[string]int, len(req.GetInstalls()))
-	r.Installs = make([]*Install, len(req.GetInstalls()))
-	for i, given := range req.GetInstalls() {
-		install, err := ParseInstall(given)
-		if err != nil {
-			return malformed("installs[%d].%v", i, err)
-		}
-		if first, twice := seen[install.Package]; twice {
-			return malformed("installs[%d].package: %q is already in installs[%d]", i, install.Package, first)
-		}
-		if install.Catalog != "" && r.Today.Catalogs.Named(install.Catalog) == nil {
-			if _, err := served.Catalog(install.Catalog); err != nil {
-				return Errorf(NotFound, "installs[%d].catalog: %v", i, err)
-			}
-		}
-		seen[install.Package], r.Installs[i] = i, install
-	}
-	for i, name := range req.GetRemoves() {
-		switch first, twice := seen[name]; {
-		case name == "":
-			return malformed("removes[%d]: the package's name is missing", i)
-		case !twice:
-			seen[name], r.Removes = removal, append(r.Removes, name)
-		case first != removal:
-			return malformed("removes[%d]: %q is also in installs[%d]", i, name, first)
-		}
-	}
-	return nil
-}
-
 // Empty returns a request with the same policy and layers, and nothing else.
 func (r *Request) Empty() *Request {
-	return &Request{Policy: r.Policy, Config: r.Config, Graphs: r.Graphs}
+	return &Request{Policy: r.Policy, Config: r.Config, Graphs: r.Graphs, Explain: r.Explain}
 }
 
 // Install returns the install of a package, or nil.
@@ -117,32 +91,4 @@ func (r *Request) Install(name string) *Install {
 		return r.Installs[i]
 	}
 	return nil
-}
-
-// With returns the request as a caller would change it to apply fix.
-func (r *Request) With(fix *tenonv1.Fix) (*Request, error) {
-	next := *r
-	next.Installs = slices.DeleteFunc(slices.Clone(r.Installs), func(i *Install) bool { return slices.Contains(fix.GetDrop(), i.Package) })
-	for _, given := range fix.GetInstalls() {
-		install, err := ParseInstall(given)
-		if err != nil {
-			return nil, err
-		}
-		if old := next.Install(install.Package); old != nil {
-			install.Config = old.Config
-			next.Installs[slices.Index(next.Installs, old)] = install
-		} else {
-			next.Installs = append(next.Installs, install)
-		}
-	}
-	next.Removes = slices.Concat(r.Removes, fix.GetRemoves())
-	for _, name := range next.Removes {
-		if next.Install(name) != nil {
-			return nil, fmt.Errorf("%q would be both installed and removed", name)
-		}
-	}
-	policy := *r.Policy
-	policy.intents = slices.Concat(policy.intents, fix.GetIntents())
-	next.Policy = &policy
-	return &next, nil
 }

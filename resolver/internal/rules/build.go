@@ -18,6 +18,8 @@ type builder struct {
 	*Problem
 	history History
 	barred  Barred
+	guides  Guides
+	offered Offered
 
 	added   map[*model.Bundle]solve.Var // the candidates of open slots
 	options map[optionsKey]solve.List
@@ -38,10 +40,11 @@ func Build(ctx context.Context, in Input) (*Problem, error) {
 	size := len(in.Request.Installs) + len(in.Request.Removes) + len(in.State.Installed)
 	b := builder{
 		Problem: &Problem{Request: in.Request, State: in.State, slots: make(map[string]*Slot, size)},
-		history: in.History, barred: in.Barred,
+		history: in.History, barred: in.Barred, guides: in.Guides, offered: in.Offered,
 	}
 	b.addSlots()
 	b.addRoots()
+	b.addNeighbors()
 	// Expanding a candidate may add more.
 	for v := solve.Var(1); int(v) < len(b.Candidates); v++ {
 		if v%1024 == 0 && ctx.Err() != nil {

@@ -19,9 +19,10 @@ type Offer struct {
 
 // Choices is what one install may take in one hop.
 type Choices struct {
-	Miss    string           // the reason that blocks it outright, if any
-	Graph   *upgrade.Graph   // nil if the package is not found
-	Channel *upgrade.Channel // the first to look in, or the one that an upgrade follows
+	Miss           string           // the reason that blocks it outright, if any
+	MissingChannel string           // for ChannelNotFound
+	Graph          *upgrade.Graph   // nil if the package is not found
+	Channel        *upgrade.Channel // the first to look in, or the one that an upgrade follows
 	// Offers are its candidates, best first; if it is installed, its successors.
 	Offers []Offer
 	// Goal is where it would end if nothing stood in its way. It may be out of
@@ -32,41 +33,97 @@ type Choices struct {
 // Choose finds an install's choices in a state, which earlier changes to its
 // package have led to.
 func Choose(r *request.Request, s *state.State, install *request.Install, earlier []state.Change) Choices {
-	current := s.Find(install.Package)
-	catalog, channel := install.Catalog, install.Channel
-	if current != nil {
-		catalog, channel = cmp.Or(catalog, current.Source.Catalog), cmp.Or(channel, current.Source.Channel)
-	}
-	pkg := s.Catalogs.Package(install.Package)
-	if catalog != "" {
-		pkg = s.Catalogs.PackageIn(catalog, install.Package)
-	}
+	pkg := install.Find(s)
 	if pkg == nil {
 		return Choices{Miss: tenonv1.ReasonPackageNotFound}
 	}
-
-	c := Choices{Graph: r.Graphs.Of(pkg)}
-	channels := c.Graph.Channels
-	if channel != "" {
-		channels = nil
-		if named := c.Graph.Channel(channel); named != nil {
-			channels = []*upgrade.Channel{named}
+	if exact := install.Exact(pkg); exact != nil {
+		if c := Choose(r, s, exact, earlier); c.Miss == "" {
+			return c
 		}
 	}
+	c, current := Choices{Graph: r.Graphs.Of(pkg)}, s.Find(install.Package)
+	wasInstalled, installer := current != nil && r.Today.Find(install.Package) != nil, r.Policy.Installer(install.Package)
+	if wasInstalled && len(install.Via) > 0 {
+		if _, c.MissingChannel = viaChannels(r, c.Graph, install); c.MissingChannel != "" {
+			c.Miss = tenonv1.ReasonChannelNotFound
+			return c
+		}
+	}
+	ignoring := wasInstalled && install.IgnoresEdges()
+	if installer == request.OLMv1 {
+		c.asOLMv1(r, install, current, earlier)
+	} else {
+		c.inChannels(install, current, earlier, ignoring)
+	}
+	if ignoring && len(c.Offers) > 0 {
+		c.leaving(s, install, current, earlier)
+		if len(c.Offers) > 0 && installer == request.OLMv0 {
+			c.Miss, c.Offers = tenonv1.ReasonInstallerUnsupported, nil
+		}
+	}
+	return c
+}
+
+// inChannels chooses in the channel that is asked for or installed, else in each.
+func (c *Choices) inChannels(install *request.Install, current *state.Installed, earlier []state.Change, ignoring bool) {
+	name, channels := install.Channel, c.Graph.Channels
+	if current != nil {
+		name = cmp.Or(name, current.Source.Channel)
+	}
+	switch named := c.Graph.Channel(name); {
+	case name == "":
+	case ignoring && install.Channel == "" && install.Pinned():
+		if named != nil {
+			channels = model.Distinct(append([]*upgrade.Channel{named}, channels...))
+		}
+	case named != nil:
+		channels = []*upgrade.Channel{named}
+	default:
+		channels = nil
+	}
 	if len(channels) == 0 {
-		c.Miss = tenonv1.ReasonChannelNotFound
-		return c
+		c.Miss, c.MissingChannel = tenonv1.ReasonChannelNotFound, name
+		return
 	}
 	c.Channel = channels[0]
 	switch {
-	case current == nil:
+	case current == nil || ignoring:
 		c.afresh(install, channels)
+		if c.Miss != "" && current != nil && install.Accepts(current.Bundle) {
+			c.Miss, c.Goal = "", current.Bundle
+		}
 	case install.Pinned():
 		c.towardsPin(install, channels, current.Bundle, earlier)
 	default:
 		c.towardsHead(current.Bundle)
 	}
-	return c
+}
+
+// leaving narrows the offers of a fresh install to those that are worth leaving
+// the installed bundle for.
+func (c *Choices) leaving(s *state.State, install *request.Install, current *state.Installed, earlier []state.Change) {
+	visited := left(earlier)
+	c.Offers = slices.DeleteFunc(c.Offers, func(o Offer) bool {
+		return install.Implied && o.Bundle.Version.Compare(current.Version) < 0 ||
+			slices.ContainsFunc(visited, func(b *model.Bundle) bool { return b.Name == o.Bundle.Name })
+	})
+	switch {
+	case len(c.Offers) > 0:
+		c.Goal = c.Offers[0].Bundle
+	case install.Accepts(current.Bundle) || len(earlier) > 0:
+		c.Goal = current.Bundle
+	default:
+		c.Miss = tenonv1.ReasonNoUpgradePath
+	}
+	at := slices.IndexFunc(c.Offers, func(o Offer) bool { return current.Is(o.Bundle) })
+	switch {
+	case at < 0:
+	case len(s.Misfits(current.Bundle)) == 0:
+		c.Offers = c.Offers[:at]
+	default:
+		c.Offers = slices.Delete(c.Offers, at, at+1)
+	}
 }
 
 // Successors returns where a package that is not asked for could move, in its
@@ -122,10 +179,8 @@ func (c *Choices) towardsHead(from *model.Bundle) {
 func (c *Choices) towardsPin(install *request.Install, channels []*upgrade.Channel, from *model.Bundle, earlier []state.Change) {
 	// Edges between off-chain entries can form a loop: never go back to a bundle.
 	visited := map[string]bool{from.Name: true}
-	for _, change := range earlier {
-		if change.From != nil {
-			visited[change.From.Name] = true
-		}
+	for _, b := range left(earlier) {
+		visited[b.Name] = true
 	}
 	anyMatch := false
 	var outOfReach *model.Bundle // the best match, if it is newer and no edges lead there

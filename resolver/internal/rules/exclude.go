@@ -19,6 +19,9 @@ type exclusion struct {
 // exclusion returns the first that applies to a candidate, or the zero value.
 func (b *builder) exclusion(ctx context.Context, n *Candidate) (exclusion, error) {
 	bundle := n.Bundle
+	if b.Request.Policy.IsOLM {
+		return withdrawal(bundle), nil
+	}
 	if bundle.Invalid != "" {
 		return exclusion{reason: tenonv1.ReasonInvalidBundle, detail: bundle.Invalid}, nil
 	}
@@ -37,6 +40,9 @@ func (b *builder) exclusion(ctx context.Context, n *Candidate) (exclusion, error
 			misfit = exclusion{tenonv1.ReasonClusterIncompatible, detail, c}
 		}
 	}
+	if objections := b.State.Cluster.Objections(bundle); len(objections) > 0 && misfit.reason == "" {
+		misfit = exclusion{tenonv1.ReasonClusterIncompatible, b.State.Misfit(objections[0]), objections[0]}
+	}
 	switch {
 	case unknown.reason != "":
 		return unknown, nil
@@ -45,9 +51,16 @@ func (b *builder) exclusion(ctx context.Context, n *Candidate) (exclusion, error
 	case n.Slot.Installed == nil && b.Request.Policy.Forbids(bundle.Package):
 		return exclusion{reason: tenonv1.ReasonForbidden, detail: "is forbidden by the request's policy"}, nil
 	case bundle.Withdrawn:
-		return exclusion{reason: tenonv1.ReasonForbidden, detail: "is withdrawn: it has the olm.deprecated property"}, nil
+		return withdrawal(bundle), nil
 	}
-	return exclusion{}, nil
+	return b.passedOver(ctx, n)
+}
+
+func withdrawal(b *model.Bundle) exclusion {
+	if !b.Withdrawn {
+		return exclusion{}
+	}
+	return exclusion{reason: tenonv1.ReasonForbidden, detail: "is withdrawn: it has the olm.deprecated property"}
 }
 
 // evaluate runs each rule of a constraint, so that one which costs too much shows.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/request"
 	"github.com/tenon-resolver/tenon/resolver/internal/solve"
 )
 
@@ -26,11 +27,15 @@ func (b *builder) expand(ctx context.Context, v solve.Var) error {
 		}
 	}
 
+	installer := b.Request.Policy.Installer(n.Slot.Package)
+	if installer == request.OLMv1 && request.RefusedByOLMv1(n.Bundle) != "" {
+		return nil // OLM v1 chooses it whatever it needs, and then a check refuses it
+	}
 	for _, c := range n.Bundle.Constraints {
-		switch intent := b.Request.Policy.Intent(c); {
+		switch intent := b.Request.Policy.Intent(n.Bundle, c); {
 		case c.Kind == model.Excludes && intent == required && b.State.Applies(c):
 			b.share(v, Fact{Kind: Conflicts, Constraint: c, Target: c.Target})
-		case !b.needsProvider(n.Bundle, c):
+		case !b.needsProvider(n.Bundle, c, installer == request.OLMv0):
 		case intent == required:
 			options, err := b.optionsFor(ctx, c.Target, n.Bundle.Catalog)
 			if err != nil {
@@ -48,8 +53,10 @@ func (b *builder) expand(ctx context.Context, v solve.Var) error {
 }
 
 // needsProvider reports whether c is a dependency that takes another bundle to meet.
-func (b *builder) needsProvider(of *model.Bundle, c *model.Constraint) bool {
-	return c.Kind == model.Requires && b.Request.Policy.Binds() && b.State.Applies(c) && b.State.NeedsProvider(of, c.Target)
+// For a bundle that OLM v0 is to resolve, the platform meets none.
+func (b *builder) needsProvider(of *model.Bundle, c *model.Constraint, byOLM bool) bool {
+	return c.Kind == model.Requires && b.Request.Policy.Binds() && b.State.Applies(c) &&
+		(byOLM && !c.Target.Matches(of) || b.State.NeedsProvider(of, c.Target))
 }
 
 // expandInstalled keeps the requirements that hold today, and demands the rest
@@ -58,7 +65,7 @@ func (b *builder) expandInstalled(ctx context.Context, v solve.Var) error {
 	s := b.Candidates[v].Slot
 	home := b.State.Catalogs.Named(s.Installed.CatalogName())
 	for _, c := range s.Installed.Constraints {
-		if b.Request.Policy.Intent(c) != required {
+		if b.Request.Policy.Intent(s.Installed.Bundle, c) != required {
 			continue
 		}
 		f := Fact{Slot: s, Constraint: c, Target: c.Target}
@@ -66,7 +73,7 @@ func (b *builder) expandInstalled(ctx context.Context, v solve.Var) error {
 			f.Kind, f.Vars = Conflicts, []solve.Var{v}
 			b.addFact(f)
 		}
-		if !b.needsProvider(s.Installed.Bundle, c) {
+		if !b.needsProvider(s.Installed.Bundle, c, false) {
 			continue
 		}
 		f.Demand = len(b.State.Matching(c.Target)) == 0
@@ -109,7 +116,7 @@ func (b *builder) wishForResources(ctx context.Context, v solve.Var) error {
 	}
 	for i := range resources {
 		r := &resources[i]
-		if !r.Exempt && b.Request.Policy.ResourceIntent(r) == recommended && !cluster.Serves(r.API) {
+		if !r.Exempt && b.Request.Policy.ResourceIntent(b.Candidates[v].Bundle, r) == recommended && !cluster.Serves(r.API) {
 			if err := b.wish(ctx, v, model.APITarget(r.API)); err != nil {
 				return err
 			}

@@ -32,6 +32,8 @@ type Input struct {
 	State   *state.State
 	History History
 	Barred  Barred
+	Guides  Guides
+	Offered Offered // needed under OLM v0
 }
 
 // History has, by package, the changes that earlier hops made.
@@ -70,6 +72,7 @@ type Slot struct {
 	Package   string
 	Install   *request.Install // or nil
 	Installed *state.Installed // or nil
+	Neighbor  *model.Neighbor  // set if it is in another scope, and so not among Slots
 	Remove    bool
 	Barred    bool        // it must stay as it is
 	Choices   Choices     // for an install

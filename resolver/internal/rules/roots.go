@@ -14,7 +14,7 @@ func (b *builder) addSlots() {
 	size := 1 + len(b.State.Installed)
 	for _, install := range r.Installs {
 		s := b.slot(install.Package)
-		s.Install, s.Choices = install, Choose(r, b.State, install, b.history[install.Package])
+		s.Install, s.Choices = install, b.guides.Choose(r, b.State, install, b.history[install.Package])
 		size += len(s.Choices.Offers)
 	}
 	for _, name := range r.Removes {

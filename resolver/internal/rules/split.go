@@ -98,6 +98,13 @@ func newGraph(ctx context.Context, r *request.Request) (*graph, error) {
 			g.stored = append(g.stored, installed.Bundle)
 		}
 	}
+	for _, install := range r.Installs {
+		if demands := install.Demands(); len(demands) > 0 {
+			if err := g.link(ctx, g.item(install.Package), model.Summarize(&model.Bundle{Constraints: demands})); err != nil {
+				return nil, err
+			}
+		}
+	}
 	for _, b := range g.stored {
 		if err := g.link(ctx, g.item(b.Package), model.Summarize(b)); err != nil {
 			return nil, err
@@ -132,15 +139,23 @@ func (g *graph) item(name string) int {
 
 func (g *graph) link(ctx context.Context, item int, p *model.Package) error {
 	g.readsAPIs = g.readsAPIs || p.ReadsAPIs
+	cluster := g.today.Cluster
 	for _, api := range p.Provides {
 		g.linkAPI(item, api)
+		if cluster.KnowsStored() { // what one stores of a kind binds the next
+			g.linkAPI(item, api.WithAnyVersion())
+		}
+		if needs := cluster.Neighbors.Needing(api); len(needs) > 0 {
+			if err := g.linkTarget(ctx, item, needs[0].Constraint.Target); err != nil {
+				return err
+			}
+		}
 	}
 	for _, t := range p.Targets {
 		if err := g.linkTarget(ctx, item, t); err != nil {
 			return err
 		}
 	}
-	cluster := g.today.Cluster
 	for _, api := range p.ResourceAPIs {
 		if api.Exact() && (!cluster.KnowsAPIs() || cluster.Serves(api)) {
 			g.resources = append(g.resources, resourceAPI{item, api})

@@ -25,7 +25,7 @@ func (u *Use) Orders() bool { return u.Hard || u.Intent != tenonv1.Intent_INTENT
 func Uses(policy *request.Policy, s *state.State, b *model.Bundle) iter.Seq[Use] {
 	return func(yield func(Use) bool) {
 		for _, c := range b.Constraints {
-			u := Use{Target: c.Target, Intent: policy.Intent(c)}
+			u := Use{Target: c.Target, Intent: policy.Intent(b, c)}
 			switch {
 			case c.Kind == model.Requires && s.Applies(c) && s.NeedsProvider(b, c.Target):
 				u.Providers = s.Matching(c.Target)
@@ -46,7 +46,7 @@ func Uses(policy *request.Policy, s *state.State, b *model.Bundle) iter.Seq[Use]
 			}
 			previous = r
 			providers := s.Providing(r.API)
-			if len(providers) > 0 && !b.HasAPI(r.API) && !yield(Use{Intent: policy.ResourceIntent(r), Hard: true, Providers: providers}) {
+			if len(providers) > 0 && !b.HasAPI(r.API) && !yield(Use{Intent: policy.ResourceIntent(b, r), Hard: true, Providers: providers}) {
 				return
 			}
 		}

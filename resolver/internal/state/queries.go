@@ -59,10 +59,13 @@ func (s *State) Platform(api model.API) bool {
 		(s.whole == nil || len(s.whole.Providing(api)) == 0)
 }
 
+// HasPlatform reports whether any API is known to be served from outside this scope.
+func (s *State) HasPlatform() bool { return s.Cluster.KnowsAPIs() || s.Cluster.Neighbors.Any() }
+
 // NeedsProvider reports whether it takes another bundle to meet b's need for t:
 // neither b itself nor the platform does.
 func (s *State) NeedsProvider(b *model.Bundle, t *model.Target) bool {
-	return !t.Matches(b) && (t.Package != "" || !s.Cluster.KnowsAPIs() || !t.MetBy(s.Platform))
+	return !t.Matches(b) && (t.Package != "" || !s.HasPlatform() || !t.MetBy(s.Platform))
 }
 
 // Supports reports whether a resource can be applied.
@@ -96,4 +99,18 @@ func (s *State) Forbids(a, b *model.Bundle) bool {
 // MayForbid reports whether b has a constraint that forbids other bundles.
 func MayForbid(b *model.Bundle) bool {
 	return slices.ContainsFunc(b.Constraints, func(c *model.Constraint) bool { return c.Kind == model.Excludes })
+}
+
+// Misfits returns the required constraints of an installed bundle that the cluster fails.
+func (s *State) Misfits(b *model.Bundle) []*model.Constraint {
+	var misfits []*model.Constraint
+	for _, c := range b.Constraints {
+		if c.Kind == model.Fits && c.Intent == tenonv1.Intent_INTENT_REQUIRED && s.Applies(c) && s.Misfit(c) != "" {
+			misfits = append(misfits, c)
+		}
+	}
+	if modes := s.Cluster.ModeObjection(b); modes != nil {
+		misfits = append(misfits, modes)
+	}
+	return misfits
 }

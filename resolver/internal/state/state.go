@@ -50,6 +50,11 @@ func (s *State) After(changes []Change) *State {
 	}
 	next := New(s.Catalogs, s.Cluster, slices.DeleteFunc(installed, func(i *Installed) bool { return i == nil }))
 	next.whole = s.whole
+	for _, c := range changes {
+		if c.To != nil {
+			next.Cluster = next.Cluster.Storing(c.To.CRDs)
+		}
+	}
 	if !s.Cluster.KnowsAPIs() {
 		return next
 	}
@@ -68,7 +73,7 @@ func (s *State) After(changes []Change) *State {
 			}
 		}
 	}
-	next.Cluster = s.Cluster.After(provided, abandoned)
+	next.Cluster = next.Cluster.After(provided, abandoned)
 	return next
 }
 
@@ -91,3 +96,10 @@ func (s *State) Find(name string) *Installed {
 
 // Has reports whether b is installed.
 func (s *State) Has(b *model.Bundle) bool { return s.Find(b.Package).Is(b) }
+
+// On returns the state with the same packages on another cluster, or with other catalogs.
+func (s *State) On(cluster *model.Cluster, catalogs Catalogs) *State {
+	next := *s
+	next.Cluster, next.Catalogs = cluster, catalogs
+	return &next
+}

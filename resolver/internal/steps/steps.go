@@ -90,6 +90,8 @@ func newStep(p *plan.Plan, m move) *tenonv1.Step {
 		step.Action = tenonv1.Action_ACTION_RECONFIGURE
 	case m.From == nil:
 		step.Action = tenonv1.Action_ACTION_INSTALL
+	case p.Lowers(m.Change):
+		step.Action, step.Replaces = tenonv1.Action_ACTION_DOWNGRADE, m.From.Name
 	default:
 		step.Action, step.Replaces = tenonv1.Action_ACTION_UPGRADE, m.From.Name
 	}

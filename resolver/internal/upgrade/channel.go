@@ -92,6 +92,8 @@ func (c *Channel) ChainSuccessors(from *model.Bundle) []int {
 func (c *Channel) succeeds(i int, from *model.Bundle, at int) bool {
 	e, onChain := &c.Entries[i], at >= 0 && c.Entries[at].OnChain
 	switch {
+	case c.Loose:
+		return i != at && e.Bundle.Version.Compare(from.Version) > 0
 	case i == at, onChain && !nearer(e, &c.Entries[at]):
 		return false
 	case names(e, from.Name):

@@ -36,6 +36,9 @@ func (all *Graphs) Of(p *model.Package) *Graph {
 type Graph struct {
 	Package  *model.Package
 	Channels []*Channel // the default first, then by name
+
+	toDefaultHead func() *Routes
+	ranked        sync.Map // rankedKey to *Channel
 }
 
 // NewGraph returns a package's graph.
@@ -44,6 +47,7 @@ func NewGraph(p *model.Package) *Graph {
 	for i, c := range p.Channels {
 		g.Channels[i] = newChannel(c)
 	}
+	g.toDefaultHead = sync.OnceValue(func() *Routes { return g.search(Way{Goal: Hop{g.Channels[0], 0}, Channels: g.Channels}, nil) })
 	return g
 }
 

@@ -14,7 +14,7 @@ import (
 const longestLabel = 200 // bytes of one line
 
 var verbFills = map[verb]string{
-	install: "#d3f0d6", upgrade: "#d3e5f7", reconfigure: "#d3e5f7", remove: "#fbe6c2", keep: "#eeeeee", absent: "#eeeeee", blocked: "#f8d2d0",
+	install: "#d3f0d6", upgrade: "#d3e5f7", downgrade: "#fbe6c2", reconfigure: "#d3e5f7", remove: "#fbe6c2", keep: "#eeeeee", absent: "#eeeeee", blocked: "#f8d2d0",
 }
 
 // labelEscapes disarm Graphviz's quotes, backslash sequences and entities.

@@ -15,6 +15,7 @@ type verb string
 const (
 	install     verb = "install"
 	upgrade     verb = "upgrade"
+	downgrade   verb = "downgrade"
 	reconfigure verb = "reconfigure"
 	remove      verb = "remove"
 	keep        verb = "keep"
@@ -31,7 +32,7 @@ const (
 type entry struct {
 	*tenonv1.PackageStatus
 	before *tenonv1.InstalledPackage // nil unless it is installed
-	asked  bool                      // it is in installs or removes
+	asked  bool                      // the request installs, upgrades or removes it
 	steps  []*tenonv1.Step
 	needs  []*entry
 }
@@ -61,8 +62,13 @@ func entries(req *tenonv1.ResolveRequest, resp *tenonv1.ResolveResponse) []*entr
 		e := named(step.Package)
 		e.steps = append(e.steps, step)
 	}
+	upgradesAll := req.GetPolicy().GetUpgrades() == tenonv1.Upgrades_UPGRADES_ALL
 	for _, installed := range req.GetCluster().GetInstalled() {
-		named(installed.Package).before = installed
+		e := named(installed.Package)
+		e.before, e.asked = installed, upgradesAll
+	}
+	for _, wanted := range req.GetCluster().GetRequested() {
+		named(wanted.Package).asked = upgradesAll
 	}
 	for _, wanted := range req.GetInstalls() {
 		named(wanted.Package).asked = true
@@ -81,6 +87,8 @@ func (e *entry) verb() verb {
 		return install
 	case e.State == tenonv1.State_STATE_UPGRADED:
 		return upgrade
+	case e.State == tenonv1.State_STATE_DOWNGRADED:
+		return downgrade
 	case e.State == tenonv1.State_STATE_REMOVED && changes:
 		return remove
 	case e.State == tenonv1.State_STATE_REMOVED:
@@ -94,15 +102,46 @@ func (e *entry) verb() verb {
 // path returns the versions that the package goes through, the installed one first.
 func (e *entry) path() []string {
 	var versions []string
-	for _, step := range e.steps {
-		if step.Action == tenonv1.Action_ACTION_UPGRADE && versions == nil {
+	for _, step := range e.moves() {
+		if step.Action != tenonv1.Action_ACTION_INSTALL && versions == nil {
 			versions = append(versions, cmp.Or(e.before.GetVersion(), step.Replaces))
 		}
-		if step.Action == tenonv1.Action_ACTION_INSTALL || step.Action == tenonv1.Action_ACTION_UPGRADE {
-			versions = append(versions, cmp.Or(step.Version, step.Bundle))
-		}
+		versions = append(versions, cmp.Or(step.Version, step.Bundle))
 	}
 	return versions
+}
+
+// moves returns the steps that bring a bundle.
+func (e *entry) moves() []*tenonv1.Step {
+	return slices.DeleteFunc(slices.Clone(e.steps), func(step *tenonv1.Step) bool {
+		return step.Action == tenonv1.Action_ACTION_REMOVE || step.Action == tenonv1.Action_ACTION_RECONFIGURE
+	})
+}
+
+// stretch is the part of a path that is in one channel.
+type stretch struct {
+	channel  string
+	versions []string
+}
+
+// route returns the package's path, split where the channel changes.
+func (e *entry) route() []stretch {
+	path, moves := e.path(), e.moves()
+	var route []stretch
+	for i, version := range path {
+		channel := e.before.GetChannel()
+		if at := i - (len(path) - len(moves)); at >= 0 {
+			channel = moves[at].Channel
+		} else if channel == "" {
+			channel = moves[0].Channel
+		}
+		if len(route) == 0 || route[len(route)-1].channel != channel {
+			route = append(route, stretch{channel: channel})
+		}
+		last := &route[len(route)-1]
+		last.versions = append(last.versions, version)
+	}
+	return route
 }
 
 // versions returns the package's version, or the two ends of its path.

@@ -45,7 +45,7 @@ func InstallPlans(w io.Writer, resp *tenonv1.ResolveResponse, opts InstallPlanOp
 	hops := map[uint32][]*tenonv1.Step{}
 	for _, step := range resp.Steps {
 		switch step.Action {
-		case tenonv1.Action_ACTION_INSTALL, tenonv1.Action_ACTION_UPGRADE:
+		case tenonv1.Action_ACTION_INSTALL, tenonv1.Action_ACTION_UPGRADE, tenonv1.Action_ACTION_DOWNGRADE:
 			hops[step.Hop] = append(hops[step.Hop], step)
 		default:
 			action := strings.ToLower(strings.TrimPrefix(step.Action.String(), "ACTION_"))

@@ -93,7 +93,7 @@ func changes(all []*entry) string {
 		}
 	}
 	var parts []string
-	for _, v := range []verb{install, upgrade, reconfigure, remove} {
+	for _, v := range []verb{install, upgrade, downgrade, reconfigure, remove} {
 		if counts[v] > 0 {
 			parts = append(parts, fmt.Sprintf("%d to %s", counts[v], v))
 		}
@@ -153,7 +153,12 @@ func notes(e *entry) [][]cell {
 	}
 	var rows [][]cell
 	note := func(label cell, message string) { rows = append(rows, []cell{label, {text: message}}) }
-	if path := e.path(); len(path) > 2 {
+	if route := e.route(); len(route) > 1 {
+		note(cell{"route", cyan}, "in "+route[0].channel+": "+shortPath(route[0].versions))
+		for _, next := range route[1:] {
+			note(cell{}, "change to "+next.channel+": "+shortPath(next.versions))
+		}
+	} else if path := e.path(); len(path) > 2 {
 		note(cell{"path", cyan}, shortPath(path))
 	}
 	for _, r := range e.Skipped {

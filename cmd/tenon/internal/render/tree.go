@@ -3,7 +3,7 @@ package render
 // deepest bounds indentation. What lies deeper starts a tree of its own.
 const deepest = 8
 
-var verbColors = map[verb]color{install: green, upgrade: cyan, reconfigure: cyan, remove: yellow, keep: faint, absent: faint, blocked: red}
+var verbColors = map[verb]color{install: green, upgrade: cyan, downgrade: yellow, reconfigure: cyan, remove: yellow, keep: faint, absent: faint, blocked: red}
 
 // tree is the table of a plan's packages, each dependency under what needs it.
 // A package has one full row, and is only named wherever else it is needed.

@@ -1,0 +1,66 @@
+package report
+
+import (
+	"slices"
+
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/request"
+	"github.com/tenon-resolver/tenon/resolver/internal/rules"
+	"github.com/tenon-resolver/tenon/resolver/internal/state"
+	"github.com/tenon-resolver/tenon/resolver/internal/upgrade"
+)
+
+// warnOfChannel tells an installed package that takes no route what one would do for it.
+func (r *reporter) warnOfChannel(s *rules.Slot) {
+	today, end, g := r.Today().Find(s.Package), r.End().Find(s.Package), s.Choices.Graph
+	if today == nil || g == nil || len(g.Channels) < 2 || r.Guided(s.Package) || r.Blocks(s.Package) {
+		return
+	}
+	in, first := s.Choices.Channel, g.Channels[0]
+	head := first.Head()
+	if head.Version.Compare(end.Version) <= 0 {
+		return
+	}
+	byRoute := r.Request.Policy.Installer(s.Package) != request.OLMv1
+	if in != first && in.Name != "" && end.Is(in.Head()) {
+		way := " No route leads there from " + Version(end.Bundle) + "."
+		if g.ToDefaultHead().Leads(end.Bundle) {
+			way = ` A route leads there: ask with via ["*"] (--any-channel).`
+		}
+		r.warn(tenonv1.ReasonNewerChannel, s.Package,
+			end.Label()+" is the head of channel "+in.Name+", but the default channel, "+first.Name+", has "+Version(head)+"."+way)
+	}
+	if !byRoute || r.Keeps(end.Bundle) || g.ToDefaultHead().Leads(end.Bundle) || !g.ToDefaultHead().Leads(today.Bundle) {
+		return
+	}
+	for _, c := range slices.Backward(r.Changes(s.Package)) {
+		if g.ToDefaultHead().Leads(c.From.Bundle) {
+			r.warn(tenonv1.ReasonDeadEnd, s.Package, "No route leads from "+end.Label()+" to "+Version(head)+", the head of the default channel, "+first.Name+
+				". The last on the way from which one does is "+Version(c.From.Bundle)+`: ask with via ["*"] (--any-channel) to take it.`)
+			return
+		}
+	}
+}
+
+// warnOfJump warns of a hop that follows no edge.
+func (r *reporter) warnOfJump(s *rules.Slot, c state.Change) {
+	if s.Install == nil || !s.Install.IgnoresEdges() || c.From == nil {
+		return
+	}
+	if !slices.ContainsFunc(s.Choices.Graph.Channels, func(in *upgrade.Channel) bool {
+		return (c.To.Source.Channel == "" || c.To.Source.Channel == in.Name) && slices.Contains(in.Successors(c.From.Bundle), in.Index(c.To.Name))
+	}) {
+		r.warn(tenonv1.ReasonEdgesIgnored, s.Package,
+			"No edge leads from "+c.From.Label()+" to "+Version(c.To.Bundle)+", so its authors do not promise that this works.")
+	}
+}
+
+// SharedInstallPlan returns the warning for an upgrade that OLM v0 adds to any
+// plan for the namespace.
+func SharedInstallPlan(c state.Change) *tenonv1.Warning {
+	return &tenonv1.Warning{
+		Reason: tenonv1.ReasonSharedInstallPlan, Package: c.From.Package,
+		Message: "This plan keeps " + c.From.Label() + ", but OLM has the successor " + Version(c.To.Bundle) +
+			" for it. One InstallPlan covers the namespace, so approving that upgrades " + c.From.Package + " too.",
+	}
+}

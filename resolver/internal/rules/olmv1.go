@@ -1,0 +1,66 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tenon-resolver/tenon/internal/model"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/request"
+	"github.com/tenon-resolver/tenon/resolver/internal/state"
+	"github.com/tenon-resolver/tenon/resolver/internal/upgrade"
+)
+
+// asOLMv1 chooses as operator-controller does. The channel is the one asked for or
+// installed today: without one all are searched, in every hop.
+func (c *Choices) asOLMv1(r *request.Request, install *request.Install, current *state.Installed, earlier []state.Change) {
+	name, today := install.Channel, r.Today.Find(install.Package)
+	if today != nil {
+		name = cmp.Or(name, today.Source.Channel)
+	} else if current != nil {
+		name = cmp.Or(name, current.Source.Channel)
+	}
+	channels := c.Graph.Channels
+	if name != "" {
+		channels = []*upgrade.Channel{c.Graph.Channel(name)}
+		if via, _ := viaChannels(r, c.Graph, install); today != nil {
+			channels = model.Distinct(append(channels, via...))
+		}
+		channels = slices.DeleteFunc(channels, func(c *upgrade.Channel) bool { return c == nil })
+	}
+	if len(channels) == 0 || install.Channel != "" && channels[0].Name != name {
+		c.Miss, c.MissingChannel = tenonv1.ReasonChannelNotFound, name
+		return
+	}
+	c.Channel = c.Graph.Ranked(channels, name != "")
+	ignoring := today != nil && install.IgnoresEdges()
+	for _, e := range c.Channel.Entries {
+		to := e.Bundle
+		if !install.Accepts(to) {
+			continue
+		}
+		if current != nil && !ignoring && install.Accepts(current.Bundle) && c.Graph.CompareRank(to, current.Bundle) >= 0 {
+			break
+		}
+		c.Goal = cmp.Or(c.Goal, to)
+		in := slices.IndexFunc(channels, func(c *upgrade.Channel) bool {
+			return c.Index(to.Name) >= 0 && (current == nil || ignoring || c.Declares(current.Bundle, to))
+		})
+		switch {
+		case in < 0:
+		case name == "":
+			c.Offers = append(c.Offers, Offer{to, c.Channel.Channel})
+		default:
+			c.Offers = append(c.Offers, Offer{to, channels[in].Channel})
+		}
+	}
+	switch {
+	case len(c.Offers) > 0:
+	case current != nil && (install.Accepts(current.Bundle) || len(earlier) > 0):
+		c.Goal = cmp.Or(c.Goal, current.Bundle)
+	case c.Goal != nil:
+		c.Miss = tenonv1.ReasonNoUpgradePath
+	default:
+		c.Miss = tenonv1.ReasonVersionNotFound
+	}
+}
