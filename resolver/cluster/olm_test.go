@@ -150,3 +150,44 @@ func TestClusterExtensions(t *testing.T) {
 	opts.Namespace = "east"
 	wantInstalled(t, opts, east)
 }
+
+func TestAPermissionThatIsMissingCostsItsFact(t *testing.T) {
+	forbidden := refuse(http.StatusForbidden, "not for you")
+	server := withOLM(forbidden, forbidden)
+	server["/apis"] = items(
+		group("operators.coreos.com", "v1alpha1", "Namespaced", "ClusterServiceVersion", "Subscription"),
+		group("operators.coreos.com", "v1", "Namespaced", "OperatorGroup"),
+		group("apiextensions.k8s.io", "v1", "Cluster", "CustomResourceDefinition"))
+	server["/"] = forbidden
+	server[olmPath+"namespaces/east/clusterserviceversions"] = items(kiln("east", "kiln.v1", "", ""))
+	server[olmPath+"namespaces/{namespace}/{resource}"] = items()
+	opts := serve(t, server)
+	for namespace, want := range map[string]struct{ installed, warnings int }{"east": {1, 4}, "empty": {0, 5}} {
+		opts.Namespace = namespace
+		scope, err := opts.scope(t)
+		if err != nil || len(scope.Cluster.Installed) != want.installed || len(scope.Warnings) != want.warnings || scope.NoOperatorGroup || scope.NoNamespace {
+			t.Errorf("%s: got %+v, %v; want %+v", namespace, scope, err, want)
+		}
+	}
+
+	// A fault may be gone at the next read, and the plan with it.
+	server["/"] = refuse(http.StatusInternalServerError, "etcd is down")
+	opts = serve(t, server)
+	opts.Namespace = "east"
+	wantError(t, opts, "etcd is down")
+}
+
+func TestSubscriptionOfACopyAsksForNothing(t *testing.T) {
+	server := withOLM(items(kiln("global", "kiln.v1", "", "")), items(
+		`{"metadata": {"namespace": "copied", "name": "a"}, "spec": {"name": "kiln"}, "status": {"installedCSV": "kiln.v1"}}`,
+		`{"metadata": {"namespace": "deleted", "name": "a"}, "spec": {"name": "kiln"}, "status": {"installedCSV": "kiln.v1"}}`))
+	server[olmPath+"namespaces/copied/clusterserviceversions"] = items(`{"metadata": {"namespace": "copied", "name": "kiln.v1", "labels": {"olm.copiedFrom": "global"}}}`)
+	server[olmPath+"namespaces/deleted/clusterserviceversions"] = items()
+	opts := serve(t, server)
+	for namespace, want := range map[string]int{"copied": 0, "deleted": 1} {
+		opts.Namespace = namespace
+		if got := read(t, opts); len(got.Requested) != want || len(got.Neighbors) != 1 {
+			t.Errorf("%s: got %v, want %d requested and a neighbour", namespace, got, want)
+		}
+	}
+}

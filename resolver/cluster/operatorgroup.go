@@ -15,6 +15,17 @@ type operatorGroup struct {
 	Status struct{ Namespaces []string }
 }
 
+// omitsOperatorGroups reports whether they were left out when the objects were saved:
+// there is none, but a CSV names its own.
+func (o *objects) omitsOperatorGroups() bool {
+	for _, c := range o.csvs {
+		if c.Annotations["olm.operatorGroup"] != "" {
+			return len(o.operatorGroups) == 0
+		}
+	}
+	return false
+}
+
 // installModes returns what g demands that a bundle support, or nothing while its
 // selector has matched no namespace.
 func (g operatorGroup) installModes() []string {

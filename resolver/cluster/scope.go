@@ -142,7 +142,7 @@ func (s *Snapshot) ownScope(namespace string, inside func(member) bool) (*Scope,
 	switch groups := s.operatorGroups[namespace]; {
 	case namespace == "":
 	case len(groups) == 0:
-		scope.NoOperatorGroup = !o.unread[kindOperatorGroup]
+		scope.NoOperatorGroup = !o.unread[kindOperatorGroup] && !o.omitsOperatorGroups()
 	case len(groups) == 1:
 		scope.Cluster.InstallModes = groups[0].installModes()
 	default:

@@ -3,16 +3,26 @@ package addon
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tenon-resolver/tenon/catalog/internal/property"
 	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/decode"
+	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/text"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
 // Kind is the kind of an add-on object.
 const Kind = "ClusterManagementAddOn"
+
+const (
+	dependenciesKey = "dependencies"
+	// A hub drops spec.dependencies, which is not in its CRD, but keeps an annotation.
+	propertiesAnnotation = "tenon.properties"
+)
 
 var dependencyKeys = []string{"name", "type", "message", "when"}
 
@@ -48,11 +58,24 @@ func addOne(spec *build.Spec, file string, doc decode.Value) error {
 		return shape.Err()
 	}
 	b := build.BundleSpec{Source: build.Source{File: file, Line: doc.Line()}, Name: name, Package: name, Loose: true}
-	for entry := range shape.List(shape.Map(doc.Get("spec")).Get("dependencies")).Items() {
+	for entry := range shape.List(shape.Map(doc.Get("spec")).Get(dependenciesKey)).Items() {
 		b.Constraints = append(b.Constraints, constraint(&shape, entry))
 	}
+	annotation := doc.Get("metadata").Get("annotations").Get(propertiesAnnotation)
+	var err error
+	if b.Properties, err = property.ReadText(propertiesAnnotation, annotation.Written()); err != nil {
+		shape.Failf(annotation, "%w", err)
+	}
 	if err := shape.Err(); err != nil {
-		b.Invalid, b.Constraints = err.Error(), nil
+		b.Invalid, b.Constraints, b.Properties = err.Error(), nil, nil
+	}
+	for key := range doc.Get("spec").Fields() {
+		if key != dependenciesKey && text.Nearest(key, slices.Values([]string{dependenciesKey})) != "" {
+			spec.Findings = append(spec.Findings, model.Finding{
+				Reason: tenonv1.ReasonSuspiciousProperty, Package: name, Bundle: name, File: file,
+				Message: fmt.Sprintf("spec has the key %s, which is ignored (did you mean %s?)", text.Quote(key), dependenciesKey),
+			})
+		}
 	}
 	spec.Bundles = append(spec.Bundles, b)
 	return nil
