@@ -44,8 +44,8 @@ nostalgic 1.0.0 ; required gap 1.0.1`))
 	if got, want := first.Uninstallable[0].Message, "app 1.0.0 needs lib >=9.0.0, but there is only lib 1.0.0."; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if len(first.Findings) != 1 || first.Findings[0].Bundle != "gap.v1.0.0" || first.Findings[0].Reason != tenonv1.ReasonStranded {
-		t.Errorf("got the findings %v, want gap.v1.0.0 stranded", first.Findings)
+	if len(first.Findings) != 2 || first.Findings[0].Bundle != "gap.v1.0.0" || first.Findings[0].Reason != tenonv1.ReasonStranded {
+		t.Errorf("got the findings %v, want gap.v1.0.0 stranded, and guest's kind", first.Findings)
 	}
 	// guest installs with host, but not by its own name.
 	check(&tenonv1.CheckCatalogRequest{Baseline: first.Uninstallable, Cluster: &tenonv1.Cluster{OpenshiftVersion: "4.18", Apis: []string{"v1/Service"}}},
