@@ -67,6 +67,24 @@ func TestBadLineFailsOnlyItself(t *testing.T) {
 	})
 }
 
+func TestABatchInAnotherShapeIsToldWhy(t *testing.T) {
+	item := strings.TrimSpace(batchItem("a", "keysmith"))
+	bothWays(t, func(t *testing.T, args []string) {
+		for input, want := range map[string]string{
+			"[" + item + "," + item + "]": "stdin:1: this is a JSON array",
+			"[]\n":                        "stdin:1: this is a JSON array",
+			"\r\n[\r\n" + item + ",\r\n" + item + "\r\n]\r\n": "stdin: this is a JSON array",
+			"[" + item + ",\n" + item + "]":                   "stdin: this is a JSON array",
+			"{\n" + item[1:]:                                  "stdin:1: each item must be on one line",
+		} {
+			got := tenon(t, input, args...)
+			if got.status != exitFailed || !strings.Contains(got.stdout+got.stderr, want) || strings.Contains(got.stdout, "response") {
+				t.Errorf("%q: got %+v, want %q", input, got, want)
+			}
+		}
+	})
+}
+
 func TestBatchExitsWithTheWorstStatus(t *testing.T) {
 	good, unmet := batchItem("a", "keysmith"), batchItem("b", "insights")
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(good + good)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -24,7 +25,13 @@ type itemReader struct {
 	path   string
 	in     *bufio.Reader
 	number int
+	begun  bool
 }
+
+var (
+	arrayStart = regexp.MustCompile(`^\s*\[\s*([{\]]|$)`)
+	errArray   = errors.New("this is a JSON array, but a batch has one item on each line: convert it with jq -c '.[]'")
+)
 
 func newItemReader(path string, r io.Reader) *itemReader {
 	return &itemReader{path: path, in: bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 64<<10)}
@@ -37,8 +44,18 @@ func (r *itemReader) next() (*tenonv1.ResolveBatchRequest, *tenonv1.ResolveBatch
 	if err != nil {
 		return nil, nil, err
 	}
+	first := !r.begun
+	r.begun = true
+	if first && arrayStart.Match(line) && !json.Valid(line) {
+		// Its other lines would each fail, but for one without a comma.
+		return nil, nil, fmt.Errorf("%s: %w", inputName(r.path), errArray)
+	}
 	item, name := &tenonv1.ResolveBatchRequest{}, fmt.Sprintf("%s:%d", inputName(r.path), r.number)
-	if len(line) > limits.RequestBytes {
+	if arrayStart.Match(line) {
+		err = status.Errorf(codes.InvalidArgument, "%s: %v", name, errArray)
+	} else if string(bytes.TrimSpace(line)) == "{" {
+		err = status.Errorf(codes.InvalidArgument, "%s: each item must be on one line, as jq -c prints it", name)
+	} else if len(line) > limits.RequestBytes {
 		err = tooLarge(name)
 	} else if err = decode.Message(name, line, item); err != nil {
 		if fault, ok := errors.AsType[*decode.Error](err); ok {
