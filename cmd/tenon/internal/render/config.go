@@ -22,7 +22,18 @@ const (
 )
 
 // secretWords mark a setting whose value is kept off screens and build logs.
-var secretWords = regexp.MustCompile(`(?i)secret|passw|passphrase|pwd|token|credential|auth|key|dsn|://[^/"]*@`)
+var secretWords = regexp.MustCompile(`(?i)secret|pass|pwd|token|credential|auth|key|dsn|://[^/"]*@|` +
+	`docker.?c(onfig|fg)|kube.?config|private|connection.?string|salt|cookie|bearer|jwt|licen[cs]e`)
+
+var base64Run = regexp.MustCompile(`[A-Za-z0-9+/]{24,}`)
+
+// looksEncoded reports whether s has base64 or a generated secret in it. Digests
+// and long names rarely mix digits with both cases.
+func looksEncoded(s string) bool {
+	return slices.ContainsFunc(base64Run.FindAllString(s, -1), func(run string) bool {
+		return strings.ContainsAny(run, "0123456789") && run != strings.ToLower(run) && run != strings.ToUpper(run)
+	})
+}
 
 // configNotes says what a step changes of a package's configuration, and what
 // was pruned from it.
@@ -121,7 +132,7 @@ func appendOrigins(layers []string, origins map[string]string, pointer jsontext.
 
 func showValue(where string, value *structpb.Value) string {
 	shown := compact(value)
-	if _, isBool := value.GetKind().(*structpb.Value_BoolValue); !isBool && secretWords.MatchString(where+" "+shown) {
+	if _, isBool := value.GetKind().(*structpb.Value_BoolValue); !isBool && (secretWords.MatchString(where+" "+shown) || looksEncoded(shown)) {
 		return "(hidden)"
 	}
 	return text.Clip(shown, longestValue)

@@ -2,10 +2,13 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
 	"reflect"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -135,6 +138,61 @@ func TestYAMLAndJSONReadBack(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestYAMLInPiecesIsTheSameYAML(t *testing.T) {
+	words := rapid.SampledFrom([]string{"a", "", "on", "a: {}", "two\n\n lines", " indented\nline\n", "kept\n\n", "\n", "\u2028", strings.Repeat("long ", 40)})
+	var value func(t *rapid.T, depth int) string
+	value = func(t *rapid.T, depth int) string {
+		kind := rapid.IntRange(0, min(depth, 2)).Draw(t, "kind")
+		if kind == 0 {
+			return strconv.Quote(words.Draw(t, "text"))
+		}
+		var members []string
+		for _, key := range rapid.SliceOfNDistinct(words, 0, 3, rapid.ID).Draw(t, "keys") {
+			members = append(members, []string{"", strconv.Quote(key) + ": "}[kind-1]+value(t, depth-1))
+		}
+		return fmt.Sprintf([]string{"[ %s]", "{ %s}"}[kind-1], strings.Join(members, ", "))
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		data := []byte(`{"first":` + value(t, 5) + `,"last":` + value(t, 5) + "}")
+		var whole, pieces bytes.Buffer
+		if err := cmp.Or(writeInPieces(&whole, data, len(data)), writeInPieces(&pieces, data, rapid.IntRange(0, 300).Draw(t, "piece"))); err != nil {
+			t.Fatal(err)
+		}
+		if back, err := kubeyaml.YAMLToJSON(pieces.Bytes()); err != nil || !sameJSON(back, data) {
+			t.Fatalf("kubectl reads %s, %v from:\n%s", back, err, &pieces)
+		}
+		// Only after a key that needs a line of its own does a value start elsewhere.
+		if !strings.Contains(whole.String(), "? ") && whole.String() != pieces.String() {
+			t.Fatalf("whole:\n%s\nin pieces:\n%s", &whole, &pieces)
+		}
+	})
+}
+
+func TestExponentsAreNumbersInYAML11(t *testing.T) {
+	var out strings.Builder
+	must(t, Document(&out, []byte(`[1e-7, -2E5, 1e+21, 1.5e3, 1.5e-9, 10, "1e-7"]`)))
+	if want := "---\n- 1.0e-7\n- -2.0E+5\n- 1.0e+21\n- 1.5e+3\n- 1.5e-9\n- 10\n- \"1e-7\"\n"; out.String() != want {
+		t.Errorf("got:\n%s\nwant:\n%s", out.String(), want)
+	}
+}
+
+func TestSecretsAreHiddenFromText(t *testing.T) {
+	for setting, hidden := range map[[2]string]bool{
+		{"/pull/.dockerconfigjson", "e30="}:                                   true,
+		{"/dockercfg", "e30="}:                                                true,
+		{"/remote/kubeconfig", "apiVersion: v1"}:                              true,
+		{"/smtp/pass", "word"}:                                                true,
+		{"/registry/config", "eyJhdXRocyI6eyJhLmV4YW1wbGUiOnt9fX0="}:          true,
+		{"/alerts/url", "https://chat.example/T01/B02/x7Yq2LmN9pQr4StU"}:      true,
+		{"/image", "registry.example/app@sha256:" + strings.Repeat("0f", 32)}: false,
+		{"/strategy", "PreferredDuringSchedulingIgnoredDuringExecution"}:      false,
+	} {
+		if got := showValue(setting[0], structpb.NewStringValue(setting[1])); (got == "(hidden)") != hidden {
+			t.Errorf("%s is shown as %s", setting[0], got)
+		}
+	}
 }
 
 func sameJSON(a, b []byte) bool {
