@@ -31,12 +31,18 @@ func NewUmbrella(c *Chart) *Umbrella {
 }
 
 // Prepare does, before u is shared, the work that most calls of Release have in common.
-func (u *Umbrella) Prepare(meter Meter) {
-	top, err := u.Enable(meter, nil)
-	r := &run{meter: meter, err: err}
-	if r.importValues(top, nil); r.spend(0) {
-		u.usual = top
+// It returns the values that each enabled chart gets where there are no overrides.
+func (u *Umbrella) Prepare(meter Meter) map[*Chart]Values {
+	usual, err := u.Release(meter, nil)
+	if err != nil || !meter.Spend(0) {
+		return nil
 	}
+	u.usual = usual.Part
+	sections := map[*Chart]Values{}
+	for path, p := range usual.All() {
+		sections[p.Chart()] = Section(usual.Values, path)
+	}
+	return sections
 }
 
 // Missing returns the path to the section of each declared subchart that is not there.

@@ -55,8 +55,8 @@ func compileBundle(b *model.Bundle) (*compiled, error) {
 		c.defaults, c.schema = noDefaults, &compiledSchema{problem: fmt.Sprintf("The defaults of %s cannot be used: %v.", b.Name, err)}
 		return c, nil
 	}
-	c.schema = compileSchema(b.Config.Schema, b.Name, b.Catalog)
 	if b.Config.Subcharts == nil {
+		c.schema = compileSchema(b.Config.Schema, b.Name, b.Catalog, c.defaults.plain())
 		return c, nil
 	}
 	chart, err := helm.Read(b.Config.Defaults, b.Config.Subcharts)
@@ -65,8 +65,9 @@ func compileBundle(b *model.Bundle) (*compiled, error) {
 		return c, nil
 	}
 	c.umbrella, c.subcharts = helm.NewUmbrella(chart), map[*helm.Chart]func() *compiledSchema{}
-	c.umbrella.Prepare(schema.NewBudget(context.Background()))
-	c.addSubcharts(chart, b.Name, b.Catalog)
+	usual := c.umbrella.Prepare(schema.NewBudget(context.Background()))
+	c.schema = compileSchema(b.Config.Schema, b.Name, b.Catalog, usual[chart])
+	c.addSubcharts(chart, b.Name, b.Catalog, usual)
 	for _, path := range c.umbrella.Missing() {
 		c.missing = append(c.missing, fmt.Sprintf("%s declares the subchart %s, which is not in its charts folder. Helm needs it, and tenon cannot check %s against its schema.",
 			b.Name, text.Quote(path[len(path)-1]), text.Pointer(pointer(path))))
@@ -75,16 +76,16 @@ func compileBundle(b *model.Bundle) (*compiled, error) {
 }
 
 // addSubcharts has the schema of each chart below parent compiled on first use.
-func (c *compiled) addSubcharts(parent *helm.Chart, bundle string, catalog *model.Catalog) {
+func (c *compiled) addSubcharts(parent *helm.Chart, bundle string, catalog *model.Catalog, usual map[*helm.Chart]helm.Values) {
 	for _, sub := range parent.Subcharts {
 		c.subcharts[sub] = sync.OnceValue(func() *compiledSchema {
-			return compileSchema(json.RawMessage(sub.Schema), fmt.Sprintf("the subchart %s of %s", text.Quote(sub.Name), bundle), catalog)
+			return compileSchema(json.RawMessage(sub.Schema), fmt.Sprintf("the subchart %s of %s", text.Quote(sub.Name), bundle), catalog, usual[sub])
 		})
-		c.addSubcharts(sub, bundle, catalog)
+		c.addSubcharts(sub, bundle, catalog, usual)
 	}
 }
 
-func compileSchema(raw json.RawMessage, owner string, catalog *model.Catalog) *compiledSchema {
+func compileSchema(raw json.RawMessage, owner string, catalog *model.Catalog, usual any) *compiledSchema {
 	if isAbsent(raw) {
 		return &compiledSchema{}
 	}
@@ -92,6 +93,7 @@ func compileSchema(raw json.RawMessage, owner string, catalog *model.Catalog) *c
 	if err != nil {
 		return &compiledSchema{problem: fmt.Sprintf("The schema of %s cannot be used: %v.", owner, err)}
 	}
+	s.Expect(usual)
 	c := &compiledSchema{Schema: s}
 	for _, missing := range s.Unresolved() {
 		c.unresolved = append(c.unresolved, fmt.Sprintf("The schema of %s %s.", owner, missing))

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -24,7 +24,7 @@ func (n *node) write(out []byte, inner func(*node, []byte) []byte) []byte {
 	switch {
 	case n.fields != nil:
 		names := slices.AppendSeq(make([]string, 0, len(n.fields)), maps.Keys(n.fields))
-		slices.SortFunc(names, compareUTF16)
+		sortAsUTF16(names)
 		out = append(out, '{')
 		for i, name := range names {
 			if i > 0 {
@@ -59,13 +59,12 @@ func appendString(out []byte, s string) []byte {
 	return out
 }
 
-// compareUTF16 differs from the order of bytes only from U+E000 on.
-func compareUTF16(a, b string) int {
-	isHigh := func(r rune) bool { return r >= 0xE000 }
-	if strings.ContainsFunc(a, isHigh) && strings.ContainsFunc(b, isHigh) {
-		return slices.Compare(utf16.Encode([]rune(a)), utf16.Encode([]rune(b)))
+// sortAsUTF16 sorts by code units, whose order differs from that of bytes only past U+FFFF.
+func sortAsUTF16(names []string) {
+	slices.Sort(names)
+	if slices.ContainsFunc(names, func(name string) bool { return utf8.RuneCountInString(name) < len(name) }) {
+		slices.SortFunc(names, func(a, b string) int { return slices.Compare(utf16.Encode([]rune(a)), utf16.Encode([]rune(b))) })
 	}
-	return strings.Compare(a, b)
 }
 
 // memo is what is worked out once of a map or list in a bundle's defaults.

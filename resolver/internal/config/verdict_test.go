@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/config"
 )
 
 // drawSubschema draws any mix of keywords, with references to what drawSchema defines.
@@ -46,8 +47,12 @@ func drawSubschema(t *rapid.T, depth int) object {
 
 func drawSchema(t *rapid.T) object {
 	root, inner := drawSubschema(t, 2), drawSubschema(t, 1)
-	root["$id"], root["$dynamicAnchor"] = "https://example.invalid/root", "node"
-	inner["$id"], inner["$dynamicAnchor"] = "inner", "node"
+	anchor := drawOne(t, "$dynamicAnchor", "$anchor")
+	root["$id"], root[anchor] = "https://example.invalid/root", "node"
+	inner["$id"], inner[anchor] = "inner", "node"
+	if root["properties"] == nil && drawInt(t, 2) == 0 {
+		root["properties"] = object{drawOne(t, keys...): drawSubschema(t, 1)}
+	}
 	root["$defs"] = object{"plain": drawSubschema(t, 1), "inner": inner}
 	return root
 }
@@ -70,8 +75,10 @@ func TestProblemsAreTheValidatorsVerdict(t *testing.T) {
 		b := kiln(toJSON(object{"schema": schema}))
 		req := request(drawLayers(t, "shared"), drawLayers(t, "own")...)
 		got := configure(t, b, req)
-		if valid(got.Config) != (len(got.Problems) == 0) || len(got.Warnings) > 0 {
-			t.Fatalf("under %s, %v has the problems %q and warnings %v", toJSON(schema), valuesOf(got.Config), got.Problems, got.Warnings)
+		for _, r := range []config.Result{got, configure(t, kiln(toJSON(object{"schema": schema, "defaults": drawObject(t, 3, false)})), req)} {
+			if valid(r.Config) != (len(r.Problems) == 0) || len(r.Warnings) > 0 {
+				t.Fatalf("under %s, %v has the problems %q and warnings %v", toJSON(schema), valuesOf(r.Config), r.Problems, r.Warnings)
+			}
 		}
 		if again := configure(t, b, req); !proto.Equal(got.Config, again.Config) || !slices.Equal(got.Problems, again.Problems) {
 			t.Fatalf("under %s, first %v, then %v", toJSON(schema), got, again)

@@ -21,6 +21,11 @@ func (s *Schema) AlwaysForbidden(b *Budget, part any) []jsontext.Pointer {
 // Prunable says whether the caller could drop a key. Among the branches of an
 // anyOf or oneOf, one that forbids only such keys is taken to be the one meant.
 func (s *Schema) Check(b *Budget, document any, prunable func(jsontext.Pointer) bool) *Invalid {
+	// The attempt has a budget of its own, so that a fault costs no more for it.
+	if quick := (checker{s, NewBudget(b.ctx)}); s.baseline != nil && quick.baselineAccepts(s.baseline, document) && quick.err == nil {
+		b.Spend(quick.spent)
+		return nil
+	}
 	c := checker{s, b}
 	cause := c.validate(s.root, document)
 	if cause == nil {

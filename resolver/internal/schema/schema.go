@@ -22,6 +22,7 @@ type Schema struct {
 	root       *jsonschema.Schema
 	dynamic    map[string][]*jsonschema.Schema // as linker.dynamic
 	unresolved []string
+	baseline   *baseline // or nil
 }
 
 // Unresolved says which references and drafts are unknown, and so ignored. Each
