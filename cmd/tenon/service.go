@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/tenon-resolver/tenon/internal/panics"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
@@ -55,7 +56,7 @@ func (s *serviceFlags) with(cmd *cobra.Command, use func(context.Context, servic
 	svc, err := s.open(ctx, cmd)
 	if err == nil {
 		defer svc.Close()
-		err = use(ctx, svc)
+		err = untilAbandoned(ctx, func() error { return use(ctx, svc) })
 	}
 	var failedWrite *fs.PathError
 	switch {
@@ -98,4 +99,16 @@ func untilInterrupt(ctx context.Context) (_ context.Context, release func()) {
 	ctx, release = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, release)
 	return ctx, release
+}
+
+// untilAbandoned runs work, which gets a moment to tidy up once ctx ends. A library
+// that renders, or a write that blocks, would otherwise outlast the signal.
+func untilAbandoned(ctx context.Context, work func() error) error {
+	const grace = 500 * time.Millisecond
+	wait := panics.Background(func() (struct{}, error) { return struct{}{}, work() })
+	patience, abandon := context.WithCancel(context.Background())
+	defer abandon()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, abandon) })()
+	_, err := wait(patience)
+	return err
 }
