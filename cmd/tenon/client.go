@@ -87,6 +87,10 @@ func (c *client) Resolve(ctx context.Context, req *tenonv1.ResolveRequest) (*ten
 	return call(ctx, c, c.timeout, c.rpc.Resolve, req)
 }
 
+func (c *client) PlanClusterUpgrade(ctx context.Context, req *tenonv1.PlanClusterUpgradeRequest) (*tenonv1.PlanClusterUpgradeResponse, error) {
+	return call(ctx, c, c.timeout, c.rpc.PlanClusterUpgrade, req)
+}
+
 func (c *client) Solve(ctx context.Context, req *tenonv1.SolveRequest) (*tenonv1.SolveResponse, error) {
 	return call(ctx, c, c.timeout, c.rpc.Solve, req)
 }

@@ -87,6 +87,7 @@ Exit status: 0 all is met; 1 something is not; 2 bad input or a failure.`,
 	root.AddCommand(
 		newStatusCommand(),
 		newResolveCommand(),
+		newUpgradeClusterCommand(),
 		newBatchCommand(),
 		newSolveCommand(),
 		newCheckCommand(),

@@ -42,7 +42,7 @@ func (r *requestFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&r.anyChannel, "any-channel", false, "let upgrades take the edges of every channel")
 	flags.BoolVar(&r.ignoreEdges, "ignore-edges", false, "move the packages in one hop, even to a lower version")
 	flags.StringArrayVar(&r.needs, "needs", nil, "make the packages need a `TARGET`: PACKAGE[@RANGE] or group/version/Kind (repeatable)")
-	r.installer.register(cmd, "installer", "", "keep to the rules of this `INSTALLER`", "olm-v0", "olm-v1", "none")
+	r.registerInstaller(cmd)
 	r.explain.register(cmd, "explain", "", "work out explanations for `WHICH` packages that fall short", "all", "blocked", "none")
 	flags.StringSliceVar(&r.values, "values", nil, "configure the packages with a values `FILE` (repeatable; the last wins)")
 	flags.StringSliceVar(&r.sharedValues, "shared-values", nil, "configure every install and dependency with a values `FILE`, less what its schema forbids (repeatable)")
@@ -53,6 +53,10 @@ func (r *requestFlags) register(cmd *cobra.Command) {
 	flags.Uint32Var(&r.maxHops, "max-hops", 0, "plan at most `N` hops of an upgrade (default: all)")
 	flags.StringSliceVar(&r.search, "search", nil, "search only this `CATALOG` (repeatable, best first)")
 	r.cluster.register(flags)
+}
+
+func (r *requestFlags) registerInstaller(cmd *cobra.Command) {
+	r.installer.register(cmd, "installer", "", "keep to the rules of this `INSTALLER`", "olm-v0", "olm-v1", "none")
 }
 
 func (r *requestFlags) build(cmd *cobra.Command, args []string, format string) (*tenonv1.ResolveRequest, error) {

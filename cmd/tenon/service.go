@@ -21,6 +21,7 @@ import (
 type service interface {
 	Resolve(context.Context, *tenonv1.ResolveRequest) (*tenonv1.ResolveResponse, error)
 	ResolveBatch(ctx context.Context, recv func() (*tenonv1.ResolveBatchRequest, error), send func(*tenonv1.ResolveBatchResponse) error) error
+	PlanClusterUpgrade(context.Context, *tenonv1.PlanClusterUpgradeRequest) (*tenonv1.PlanClusterUpgradeResponse, error)
 	Solve(context.Context, *tenonv1.SolveRequest) (*tenonv1.SolveResponse, error)
 	CheckCatalog(context.Context, *tenonv1.CheckCatalogRequest) (*tenonv1.CheckCatalogResponse, error)
 	ListCatalogs(context.Context, *tenonv1.ListCatalogsRequest) (*tenonv1.ListCatalogsResponse, error)

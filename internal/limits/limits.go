@@ -9,6 +9,8 @@ const (
 	RequestBytes = 16 << 20
 	// Installs bounds each of a request's installs, removes and installed packages.
 	Installs = 10_000
+	// Stops bounds the stops of a cluster upgrade.
+	Stops = 50
 	// Nesting bounds the depth of a JSON or YAML value.
 	Nesting = 100
 	// SolveTime is the default bound on one resolve or solve.

@@ -45,10 +45,8 @@ func (in *inquiry) refusalOf(f *rules.Fact) *plan.Refusal {
 // fault continues the name of an excluded bundle, up to the end of the sentence.
 func (in *inquiry) fault(f *rules.Fact) string {
 	switch refusal := in.refusalOf(f); {
-	case refusal != nil && refusal.Bundle.Package != f.Slot.Package:
-		return "brings " + refusal.Bundle.Label() + ", which " + report.FullStop(report.Fault(in.plan.Request.Policy, refusal.Failure))
 	case refusal != nil:
-		return report.FullStop(report.Fault(in.plan.Request.Policy, refusal.Failure))
+		return report.FullStop(report.Refused(in.plan.Request.Policy, f.Slot.Package, refusal.Failure))
 	case f.Reason == tenonv1.ReasonInvalidBundle:
 		return "cannot be understood: " + report.FullStop(f.Detail)
 	case f.Constraint == nil:

@@ -69,6 +69,8 @@ func (in *inquiry) obstacle(w unoffered) string {
 	switch {
 	case today != nil && !anyNewer(today.Bundle) && !slices.ContainsFunc(w.bundles, isToday):
 		return today.Label() + " is installed, and no upgrade leads back"
+	case in.plan.Piloted():
+		return "no upgrade that fits leads there from " + current.Label()
 	case !anyNewer(current) && !today.Is(current):
 		return "this plan takes " + w.name + " to " + report.Version(current)
 	case s.Install == nil && today.Is(current):

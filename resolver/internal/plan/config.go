@@ -17,7 +17,8 @@ type bundleName struct{ pkg, name string }
 func (p *Plan) Config(b *model.Bundle) config.Result { return p.configs[bundleName{b.Package, b.Name}] }
 
 // configured returns the packages of the end state whose configuration the
-// request sets: installs and dependencies that are not blocked.
+// request sets: installs and dependencies that are not blocked. A cluster upgrade
+// reconfigures nothing that it does not move.
 func (p *Plan) configured() []check.Subject {
 	if p.Request.Config == nil {
 		return nil
@@ -26,8 +27,15 @@ func (p *Plan) configured() []check.Subject {
 	subjects := make([]check.Subject, 0, len(last.Solution.Picks))
 	for _, pick := range last.Solution.Picks {
 		s := last.Candidates[pick.Var].Slot
-		if end := last.After.Find(s.Package); s.Neighbor == nil && !last.blocks(s) && (s.Install != nil || end.Origin == tenonv1.Origin_ORIGIN_DEPENDENCY) {
-			subjects = append(subjects, check.Subject{Installed: p.Record(end), Install: s.Install})
+		end, install := last.After.Find(s.Package), s.Install
+		if s.Neighbor != nil || last.blocks(s) || p.pilot != nil && p.Keeps(end.Bundle) {
+			continue
+		}
+		if p.pilot != nil {
+			install = p.pilot.Install(s.Package)
+		}
+		if install != nil || end.Origin == tenonv1.Origin_ORIGIN_DEPENDENCY {
+			subjects = append(subjects, check.Subject{Installed: p.Record(end), Install: install})
 		}
 	}
 	return subjects

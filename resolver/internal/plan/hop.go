@@ -53,11 +53,11 @@ func changeTo(c *rules.Candidate) state.Change {
 		Bundle: c.Bundle, Listed: c.Bundle, Origin: tenonv1.Origin_ORIGIN_DEPENDENCY,
 		Source: state.Source{Catalog: c.Bundle.Catalog.Name(), Channel: c.Channel.Name},
 	}
+	if from != nil {
+		to.Health, to.Applied, to.Origin = from.Health, from.Applied, from.Origin
+	}
 	if c.Slot.Install != nil {
 		to.Origin = tenonv1.Origin_ORIGIN_REQUESTED
-	}
-	if from != nil {
-		to.Health, to.Applied = from.Health, from.Applied
 	}
 	return state.Change{From: from, To: to}
 }

@@ -27,6 +27,7 @@ type Plan struct {
 	// Solves counts the problems that were solved to make it.
 	Solves int
 
+	pilot   *rules.Pilot
 	guides  rules.Guides
 	history rules.History // of Hops
 	// beyond is what would follow but for maxHops. It is planned only to tell a
@@ -41,12 +42,13 @@ func Make(ctx context.Context, r *request.Request) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Follow(ctx, r, guides)
+	return Follow(ctx, r, guides, nil)
 }
 
-// Follow plans a request in which some installs have their choices made for them.
-func Follow(ctx context.Context, r *request.Request, guides rules.Guides) (*Plan, error) {
-	p := &Plan{Request: r, guides: guides}
+// Follow plans a request in which some packages have their choices made for them.
+// pilot may be nil.
+func Follow(ctx context.Context, r *request.Request, guides rules.Guides, pilot *rules.Pilot) (*Plan, error) {
+	p := &Plan{Request: r, guides: guides, pilot: pilot}
 	configs := check.Configs{Request: r}
 	var refused refusals
 	for round := 0; ; round++ {
@@ -82,7 +84,7 @@ func Follow(ctx context.Context, r *request.Request, guides rules.Guides) (*Plan
 func (p *Plan) takeHops(ctx context.Context, from *state.State, done, limit int, history rules.History, refused refusals) ([]*Hop, rules.History, error) {
 	var hops []*Hop
 	for number := done + 1; ; number++ {
-		h, err := p.takeHop(ctx, rules.Input{Request: p.Request, State: from, History: history, Guides: p.guides}, number, refused)
+		h, err := p.takeHop(ctx, rules.Input{Request: p.Request, State: from, History: history, Guides: p.guides, Pilot: p.pilot}, number, refused)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -97,7 +99,7 @@ func (p *Plan) takeHops(ctx context.Context, from *state.State, done, limit int,
 				history[name] = append(history[name], c)
 			}
 		}
-		if len(h.Changes) == 0 || number == limit || h.isFinal() {
+		if len(h.Changes) == 0 || number == limit || p.pilot == nil && h.isFinal() {
 			return hops, history, nil
 		}
 	}
@@ -146,6 +148,9 @@ func (p *Plan) Install(name string) *request.Install {
 
 // Guided reports whether an install follows a route.
 func (p *Plan) Guided(name string) bool { return p.guides[name] != nil }
+
+// Piloted reports whether the plan is part of a cluster upgrade.
+func (p *Plan) Piloted() bool { return p.pilot != nil }
 
 // Lowers reports whether a change is a downgrade.
 func (p *Plan) Lowers(c state.Change) bool {

@@ -64,3 +64,11 @@ func FullStop(s string) string {
 	}
 	return s + "."
 }
+
+// Refused continues the name of a package's bundle that failed a check, or brings one that did.
+func Refused(policy *request.Policy, name string, f *check.Failure) string {
+	if f.Bundle.Package != name {
+		return "brings " + f.Bundle.Label() + ", which " + Fault(policy, f)
+	}
+	return Fault(policy, f)
+}

@@ -18,6 +18,7 @@ type builder struct {
 	*Problem
 	history History
 	barred  Barred
+	pilot   *Pilot
 	guides  Guides
 	offered Offered
 
@@ -40,7 +41,7 @@ func Build(ctx context.Context, in Input) (*Problem, error) {
 	size := len(in.Request.Installs) + len(in.Request.Removes) + len(in.State.Installed)
 	b := builder{
 		Problem: &Problem{Request: in.Request, State: in.State, slots: make(map[string]*Slot, size)},
-		history: in.History, barred: in.Barred, guides: in.Guides, offered: in.Offered,
+		history: in.History, barred: in.Barred, guides: in.Guides, pilot: in.Pilot, offered: in.Offered,
 	}
 	b.addSlots()
 	b.addRoots()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
@@ -52,6 +53,9 @@ func (b *builder) exclusion(ctx context.Context, n *Candidate) (exclusion, error
 		return exclusion{reason: tenonv1.ReasonForbidden, detail: "is forbidden by the request's policy"}, nil
 	case bundle.Withdrawn:
 		return withdrawal(bundle), nil
+	}
+	if b.pilot != nil && b.pilot.Bars != nil && b.pilot.Bars(bundle) != "" {
+		return exclusion{reason: tenonv1.ReasonClusterIncompatible, detail: strings.TrimSuffix(b.pilot.Bars(bundle), ".")}, nil
 	}
 	return b.passedOver(ctx, n)
 }

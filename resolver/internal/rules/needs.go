@@ -77,7 +77,7 @@ func (b *builder) expandInstalled(ctx context.Context, v solve.Var) error {
 			continue
 		}
 		f.Demand = len(b.State.Matching(c.Target)) == 0
-		if f.Demand && b.barred.Addition(s.Package, c.Target) {
+		if f.Demand && (b.pilot != nil || b.barred.Addition(s.Package, c.Target)) {
 			continue
 		}
 		options, err := b.optionsFor(ctx, c.Target, home)

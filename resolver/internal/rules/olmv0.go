@@ -19,7 +19,7 @@ type Offered func(ctx context.Context, name string, in *model.Channel) (*model.B
 // One that is nearer the head than OLM's own fails for a reason that says more.
 func (b *builder) passedOver(ctx context.Context, n *Candidate) (exclusion, error) {
 	s := n.Slot
-	if s.Installed == nil || b.Request.Policy.Installer(s.Package) != request.OLMv0 {
+	if s.Installed == nil || b.Request.Policy.Installer(s.Package) != request.OLMv0 || b.pilot != nil && b.pilot.Leaps {
 		return exclusion{}, nil
 	}
 	channel := b.Request.Graphs.Of(n.Bundle.Catalog.Package(s.Package)).Channel(n.Channel.Name)
@@ -54,7 +54,7 @@ func LikelyOffer(ctx context.Context, s *state.State) func(*upgrade.Channel, *mo
 			offer = -1
 			for _, i := range c.ChainSuccessors(from) {
 				if b := c.Entries[i].Bundle; !b.Withdrawn && !slices.ContainsFunc(b.Constraints, func(c *model.Constraint) bool {
-					return c.Kind == model.Requires && request.ReadByOLM(b, c) && !hasMatch(ctx, s, c.Target)
+					return c.Kind == model.Requires && request.ReadByOLM(b, c) && !HasMatch(ctx, s, c.Target)
 				}) {
 					offer = i
 					break
@@ -66,9 +66,10 @@ func LikelyOffer(ctx context.Context, s *state.State) func(*upgrade.Channel, *mo
 	}
 }
 
-func hasMatch(ctx context.Context, s *state.State, t *model.Target) bool {
+// HasMatch reports whether a match of t is installed, or in a catalog.
+func HasMatch(ctx context.Context, s *state.State, t *model.Target) bool {
 	return len(s.Matching(t)) > 0 || slices.ContainsFunc(s.Catalogs, func(c *model.Catalog) bool {
 		bundles, _ := c.Matching(ctx, t) // one that costs too much matches nothing
-		return len(bundles) > 0 && bundles[0].Channel != nil
+		return len(bundles) > 0
 	})
 }

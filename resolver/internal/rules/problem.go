@@ -32,6 +32,7 @@ type Input struct {
 	State   *state.State
 	History History
 	Barred  Barred
+	Pilot   *Pilot // or nil
 	Guides  Guides
 	Offered Offered // needed under OLM v0
 }

@@ -34,14 +34,28 @@ func (b *builder) addSlots() {
 		if s.Installed == nil {
 			continue
 		}
+		wanted, allowed := b.unaskedMoves(s)
+		for _, offer := range wanted {
+			b.addCandidate(s, offer)
+		}
 		s.Current = b.addCandidate(s, Offer{Bundle: s.Installed.Bundle})
-		if s.Install == nil && !s.Remove && s.Installed.Origin == tenonv1.Origin_ORIGIN_DEPENDENCY && r.Policy.Adds() {
-			// A dependency prefers to stay, but may take a successor in its own channel.
-			for _, offer := range Successors(r, b.State, s.Installed) {
-				b.addCandidate(s, offer)
-			}
+		for _, offer := range allowed {
+			b.addCandidate(s, offer)
 		}
 	}
+}
+
+// unaskedMoves returns what an installed package takes before staying, and after.
+// A dependency prefers to stay, but may take a successor in its own channel.
+func (b *builder) unaskedMoves(s *Slot) (wanted, allowed []Offer) {
+	switch {
+	case s.Install != nil || s.Remove:
+	case b.pilot != nil && b.pilot.Moves != nil:
+		return b.pilot.Moves(s.Installed)
+	case b.pilot == nil && s.Installed.Origin == tenonv1.Origin_ORIGIN_DEPENDENCY && b.Request.Policy.Adds():
+		allowed = Successors(b.Request, b.State, s.Installed)
+	}
+	return nil, allowed
 }
 
 // addRoots states the demands in the order of their admission, removals first,
