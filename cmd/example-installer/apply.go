@@ -3,8 +3,8 @@ package main
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -15,9 +15,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
-
-	"github.com/tenon-resolver/tenon/internal/kube"
-	"github.com/tenon-resolver/tenon/internal/model"
 )
 
 const (
@@ -36,21 +33,11 @@ func (in *installer) owner(packageName string) string {
 
 // apply applies manifests in order, and waits until their CRDs are served.
 func (in *installer) apply(ctx context.Context, packageName string, manifests []manifest, result *release) error {
-	var served kube.Served
-	// await waits for discovery, so that the next plan sees the API too.
-	await := func(api string) error {
-		return poll(ctx, "the API "+api+" is not served", func(ctx context.Context) (_ bool, err error) {
-			if _, ok := served[model.API(api)]; !ok {
-				served, err = in.cluster.Discover(ctx)
-			}
-			_, ok := served[model.API(api)]
-			return ok, err
-		})
-	}
 	owner := in.owner(packageName)
 	var defined []string
 	for _, m := range manifests {
-		if err := await(m.API); err != nil {
+		client, namespace, err := in.await(ctx, m.API)
+		if err != nil {
 			return err
 		}
 		annotations := map[string]string{owner: in.namespace + "/" + packageName}
@@ -67,7 +54,6 @@ func (in *installer) apply(ctx context.Context, packageName string, manifests []
 			}
 		}
 		// A bundle's own namespace is a placeholder.
-		client, namespace := in.client(served[model.API(m.API)])
 		m.body.SetNamespace(namespace)
 		if _, err := client.Apply(ctx, m.Name, m.body, metav1.ApplyOptions{FieldManager: owner, Force: true}); err != nil {
 			return fmt.Errorf("apply %s %s: %w", m.API, m.Name, err)
@@ -75,7 +61,7 @@ func (in *installer) apply(ctx context.Context, packageName string, manifests []
 		defined = append(defined, m.defines...)
 	}
 	for _, api := range defined {
-		if err := await(api); err != nil {
+		if _, _, err := in.await(ctx, api); err != nil {
 			return err
 		}
 	}
@@ -93,22 +79,15 @@ func annotate(body *unstructured.Unstructured, key, value string) error {
 // prune deletes a package's objects, last first. It keeps CRDs, since deleting
 // one deletes its users' data.
 func (in *installer) prune(ctx context.Context, packageName string, objects []object) error {
-	if len(objects) == 0 {
-		return nil
-	}
-	served, err := in.cluster.Discover(ctx)
-	if err != nil {
-		return err
-	}
-	apis := slices.Sorted(maps.Keys(served))
 	for _, o := range slices.Backward(objects) {
-		kind := model.API(o.API)
-		i := slices.IndexFunc(apis, kind.Covers)
-		if i < 0 || kind.Covers(crdAPI) {
+		if sameKind(o.API, crdAPI) {
 			continue
 		}
-		client, _ := in.client(served[apis[i]])
-		if err := disown(ctx, client, o.Name, in.owner(packageName)); err != nil && !apierrors.IsNotFound(err) {
+		client, _, err := in.client(ctx, o.API)
+		if err == nil {
+			err = disown(ctx, client, o.Name, in.owner(packageName))
+		}
+		if err != nil && !errors.Is(err, errNotServed) && !apierrors.IsNotFound(err) {
 			return fmt.Errorf("delete %s %s: %w", o.API, o.Name, err)
 		}
 	}
@@ -137,12 +116,15 @@ func disown(ctx context.Context, client dynamic.ResourceInterface, name, owner s
 	})
 }
 
-// client returns the client for a resource, and the namespace of its objects.
-func (in *installer) client(resource kube.Resource) (dynamic.ResourceInterface, string) {
-	if !resource.Namespaced {
-		return in.kube.Resource(resource.GroupVersionResource), ""
-	}
-	return in.kube.Resource(resource.GroupVersionResource).Namespace(in.namespace), in.namespace
+// await waits until an API is served, and returns its client and its objects' namespace.
+func (in *installer) await(ctx context.Context, api string) (client dynamic.ResourceInterface, namespace string, err error) {
+	err = poll(ctx, "the API "+api+" is not served", func(ctx context.Context) (bool, error) {
+		if client, namespace, err = in.client(ctx, api); errors.Is(err, errNotServed) {
+			return false, nil
+		}
+		return true, err
+	})
+	return client, namespace, err
 }
 
 func poll(ctx context.Context, failure string, done wait.ConditionWithContextFunc) error {

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/cluster"
 )
 
 // errCatalogChanged means that the server no longer has what a plan was made from.
@@ -28,11 +29,7 @@ func (in *installer) fetchFacts(ctx context.Context, step *tenonv1.Step, digest 
 	case len(found.Bundles) != 1:
 		return nil, fmt.Errorf("the server has %d bundles of that name", len(found.Bundles))
 	}
-	return &tenonv1.InstalledPackage{
-		Package: step.Package, Bundle: step.Bundle, Version: step.Version,
-		Catalog: step.Catalog, Channel: step.Channel, Origin: step.Origin,
-		Properties: found.Bundles[0].Properties, Constraints: found.Bundles[0].Constraints,
-	}, nil
+	return cluster.Apply(nil, nil, step, found.Bundles[0]).Installed[0], nil
 }
 
 // fetchManifests returns a step's manifests in order, without those that it skips,

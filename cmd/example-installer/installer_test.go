@@ -8,9 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
+	"sigs.k8s.io/yaml"
 
-	"github.com/tenon-resolver/tenon/internal/decode"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
@@ -18,7 +19,11 @@ import (
 
 func parse[M proto.Message](t *testing.T, m M, text string) M {
 	t.Helper()
-	if err := decode.Message("test.yaml", []byte(text), m); err != nil {
+	data, err := yaml.YAMLToJSON([]byte(text))
+	if err == nil {
+		err = protojson.Unmarshal(data, m)
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
 	return m

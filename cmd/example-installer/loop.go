@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
 
-	"github.com/tenon-resolver/tenon/internal/kube"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/cluster"
 )
@@ -24,8 +24,9 @@ const maxTries = 5
 
 type installer struct {
 	tenon     tenonv1.ResolverServiceClient
-	cluster   *kube.Client
+	config    *rest.Config
 	options   cluster.Options
+	rest      rest.Interface
 	kube      dynamic.Interface
 	namespace string
 	records   records
@@ -42,15 +43,10 @@ func (in *installer) converge(ctx context.Context, wanted *tenonv1.ResolveReques
 		return 0, err
 	}
 	for tries := map[string]int{}; ; {
-		snapshot, err := cluster.Read(ctx, in.cluster.Config(), in.options)
+		facts, err := in.read(ctx)
 		if err != nil {
 			return 0, err
 		}
-		scope, err := snapshot.Scope()
-		if err != nil {
-			return 0, err
-		}
-		facts := scope.Cluster
 		request := in.records.request(wanted, facts)
 		plan, err := in.tenon.Resolve(ctx, request)
 		if err != nil {
@@ -75,6 +71,22 @@ func (in *installer) converge(ctx context.Context, wanted *tenonv1.ResolveReques
 			return 0, err
 		}
 	}
+}
+
+// read returns the namespace's facts as they are now.
+func (in *installer) read(ctx context.Context) (*tenonv1.Cluster, error) {
+	snapshot, err := cluster.Read(ctx, in.config, in.options)
+	if err != nil {
+		return nil, err
+	}
+	scope, err := snapshot.Scope()
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range scope.Warnings {
+		slog.Warn(warning.Reason, "message", warning.Message)
+	}
+	return scope.Cluster, nil
 }
 
 // request joins what is wanted, what the cluster shows, and what is recorded.

@@ -4,6 +4,7 @@
 //	example-installer --server localhost:50051 --namespace operators -f request.yaml
 //
 // It is written to be read, starting at loop.go, beside docs/controllers.md.
+// It imports only public packages, so it can be copied into another module.
 // It exits with 0 when all is met, 1 when something is blocked, and 2 on failure.
 package main
 
@@ -17,20 +18,10 @@ import (
 	"slices"
 	"time"
 
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials"
-	"google.golang.org/grpc/credentials/insecure"
-	"k8s.io/client-go/dynamic"
-
-	"github.com/tenon-resolver/tenon/internal/decode"
-	"github.com/tenon-resolver/tenon/internal/kube"
-	"github.com/tenon-resolver/tenon/internal/tlsconf"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver"
 	"github.com/tenon-resolver/tenon/resolver/cluster"
 )
-
-// maxResponseBytes is above gRPC's default, which a plan of many hops can pass.
-const maxResponseBytes = 64 << 20
 
 type options struct {
 	cluster             cluster.Options
@@ -84,21 +75,12 @@ func run(opts options) (tenonv1.Outcome, error) {
 		return 0, err
 	}
 	defer conn.Close()
-	config, err := kube.LoadConfig(opts.kubeconfig, opts.context)
-	if err != nil {
-		return 0, err
-	}
-	reader, err := kube.NewClient(config, time.Minute, opts.cluster.IgnoreGroups...)
-	if err != nil {
-		return 0, err
-	}
-	kube, err := dynamic.NewForConfig(reader.Config())
+	in, err := newInstaller(conn, opts)
 	if err != nil {
 		return 0, err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), opts.timeout)
 	defer cancel()
-	in := installer{tenon: tenonv1.NewResolverServiceClient(conn), cluster: reader, options: opts.cluster, kube: kube, namespace: opts.cluster.Namespace}
 	return in.converge(ctx, wanted)
 }
 
@@ -108,8 +90,8 @@ func readRequest(file string) (*tenonv1.ResolveRequest, error) {
 	if err != nil {
 		return nil, err
 	}
-	wanted := &tenonv1.ResolveRequest{}
-	if err := decode.Message(file, data, wanted); err != nil {
+	wanted, err := resolver.ReadRequest(file, data)
+	if err != nil {
 		return nil, err
 	}
 	configured := func(install *tenonv1.Install) bool { return len(install.Config) > 0 }
@@ -122,17 +104,4 @@ func readRequest(file string) (*tenonv1.ResolveRequest, error) {
 		return wanted, nil
 	}
 	return nil, fmt.Errorf("%s: %w", file, err)
-}
-
-func dial(opts options) (*grpc.ClientConn, error) {
-	transport := insecure.NewCredentials()
-	if opts.ca != "" || opts.cert != "" || opts.certKey != "" {
-		config, err := tlsconf.Client(opts.ca, opts.cert, opts.certKey, "")
-		if err != nil {
-			return nil, err
-		}
-		transport = credentials.NewTLS(config)
-	}
-	return grpc.NewClient(opts.server, grpc.WithTransportCredentials(transport),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxResponseBytes)))
 }

@@ -7,10 +7,8 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"google.golang.org/protobuf/types/known/structpb"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
@@ -46,8 +44,7 @@ func parseManifest(sent *tenonv1.GetManifestsResponse) (manifest, error) {
 		return m, errors.New("the manifest is empty")
 	}
 	// Published bundles misspell apiVersion, and hold what a server once added.
-	group, version, kind := model.API(m.API).Split()
-	m.body.SetGroupVersionKind(schema.GroupVersionKind{Group: group, Version: version, Kind: kind})
+	m.body.SetGroupVersionKind(parseAPI(m.API))
 	unstructured.RemoveNestedField(m.body.Object, "status")
 	for _, field := range []string{"creationTimestamp", "managedFields", "resourceVersion", "uid"} {
 		unstructured.RemoveNestedField(m.body.Object, "metadata", field)
@@ -68,7 +65,7 @@ func parseManifest(sent *tenonv1.GetManifestsResponse) (manifest, error) {
 	err = json.Unmarshal(data, &crd)
 	for _, v := range crd.Spec.Versions {
 		if v.Served {
-			m.defines = append(m.defines, string(model.NewAPI(crd.Spec.Group, v.Name, crd.Spec.Names.Kind)))
+			m.defines = append(m.defines, formatAPI(crd.Spec.Group, v.Name, crd.Spec.Names.Kind))
 		}
 	}
 	return m, err

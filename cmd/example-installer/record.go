@@ -10,7 +10,6 @@ import (
 	"google.golang.org/protobuf/proto"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
@@ -47,8 +46,8 @@ func newRelease(p *tenonv1.InstalledPackage, manifests []manifest) *release {
 	r := &release{Package: stored[*tenonv1.InstalledPackage]{p}, APIs: declaredAPIs(p)}
 	for _, m := range manifests {
 		// An object that the next bundle ships in another version is the same object.
-		group, _, kind := model.API(m.API).Split()
-		r.Objects = append(r.Objects, object{string(model.NewAPI(group, model.AnyVersion, kind)), m.Name})
+		gvk := parseAPI(m.API)
+		r.Objects = append(r.Objects, object{formatAPI(gvk.Group, anyVersion, gvk.Kind), m.Name})
 		r.APIs = append(r.APIs, m.defines...)
 	}
 	slices.Sort(r.APIs)
@@ -60,7 +59,7 @@ func newRelease(p *tenonv1.InstalledPackage, manifests []manifest) *release {
 func declaredAPIs(p *tenonv1.InstalledPackage) (apis []string) {
 	for _, property := range p.Properties {
 		if gvk := property.Value.GetStructValue().GetFields(); property.Type == "olm.gvk" {
-			apis = append(apis, string(model.NewAPI(gvk["group"].GetStringValue(), gvk["version"].GetStringValue(), gvk["kind"].GetStringValue())))
+			apis = append(apis, formatAPI(gvk["group"].GetStringValue(), gvk["version"].GetStringValue(), gvk["kind"].GetStringValue()))
 		}
 	}
 	return apis

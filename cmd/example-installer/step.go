@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"slices"
 
-	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
@@ -66,7 +65,7 @@ func (in *installer) finish(ctx context.Context, r *record, manifests []manifest
 	left := without(before.Objects, after.Objects)
 	// OLM deletes a CSV that another replaces, so in a downgrade the newer one goes first.
 	if r.Pending.Step.message.Action == tenonv1.Action_ACTION_DOWNGRADE {
-		csvs := slices.DeleteFunc(slices.Clone(left), func(o object) bool { return !model.API(o.API).Covers(csvAPI) })
+		csvs := slices.DeleteFunc(slices.Clone(left), func(o object) bool { return !sameKind(o.API, csvAPI) })
 		if err := in.prune(ctx, r.name, csvs); err != nil {
 			return err
 		}
