@@ -37,6 +37,9 @@ type Bundle struct {
 
 	// ContentDigest is a chart's, and changes with any of its files.
 	ContentDigest string
+	// Preview marks a chart's prerelease, where the chart also has a release. It is
+	// taken only where it is named, or nothing else would do.
+	Preview bool
 	// ChartCRDs are the APIs in the crds/ of a chart and of all its subcharts, sorted.
 	ChartCRDs []API
 

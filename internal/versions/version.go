@@ -64,3 +64,6 @@ func (v Version) Compare(w Version) int {
 
 // MajorMinor returns the first two numbers of v, which must not be zero.
 func (v Version) MajorMinor() (major, minor uint64) { return v.parsed.Major, v.parsed.Minor }
+
+// IsPrerelease reports whether v has a suffix such as "-rc.1".
+func (v Version) IsPrerelease() bool { return v.parsed != nil && len(v.parsed.Pre) > 0 }

@@ -79,7 +79,7 @@ func (x *stretch) successors(c *upgrade.Channel, from *model.Bundle) []int {
 			}
 		}
 	}
-	return entries
+	return slices.DeleteFunc(entries, func(i int) bool { return !x.install.MayTake(c.Entries[i].Bundle) })
 }
 
 // obstacle returns why a hop from a place to b cannot be taken, continuing b's name, or "".

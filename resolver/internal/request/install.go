@@ -71,6 +71,9 @@ func (i *Install) Accepts(b *model.Bundle) bool {
 	return i.Bundle == "" || i.Bundle == b.Name
 }
 
+// MayTake reports whether b may be a hop of the install, on its way or at its end.
+func (i *Install) MayTake(b *model.Bundle) bool { return !b.Preview || i.Pinned() && i.Accepts(b) }
+
 // Exact returns the install of the one bundle whose build metadata it spells
 // out, or nil.
 func (i *Install) Exact(p *model.Package) *Install {

@@ -61,6 +61,7 @@ func Build(ctx context.Context, in Input) (*Problem, error) {
 			b.Clauses.AtMost(solve.Always, 1, b.Clauses.NewList(s.Vars...))
 		}
 	}
+	b.excludeIdlePreviews()
 	b.forbidExcluded()
 	if len(b.Slots) > 1 {
 		b.separateConflicts()

@@ -17,6 +17,8 @@ type Offer struct {
 	Channel *model.Channel
 }
 
+func (o Offer) isPreview() bool { return o.Bundle.Preview }
+
 // Choices is what one install may take in one hop.
 type Choices struct {
 	Miss           string           // the reason that blocks it outright, if any
@@ -129,7 +131,12 @@ func (c *Choices) leaving(s *state.State, install *request.Install, current *sta
 // Successors returns where a package that is not asked for could move, in its
 // own catalog and channel.
 func Successors(r *request.Request, s *state.State, installed *state.Installed) []Offer {
-	return Choose(r, s, &request.Install{Package: installed.Package, Catalog: installed.CatalogName()}, nil).Offers
+	c := Choose(r, s, &request.Install{Package: installed.Package, Catalog: installed.CatalogName()}, nil)
+	if c.Miss != "" || !c.Channel.Loose {
+		return c.Offers
+	}
+	previews := slices.DeleteFunc(offers(c.Channel, c.Channel.Successors(installed.Bundle)), func(o Offer) bool { return !o.isPreview() })
+	return append(c.Offers, previews...)
 }
 
 func offers(channel *upgrade.Channel, entries []int) []Offer {
@@ -143,9 +150,11 @@ func offers(channel *upgrade.Channel, entries []int) []Offer {
 // afresh offers the first channel's chain, or else all that the install names.
 func (c *Choices) afresh(install *request.Install, channels []*upgrade.Channel) {
 	if !install.Pinned() {
-		c.Offers = make([]Offer, c.Channel.Chain)
-		for i := range c.Offers {
-			c.Offers[i] = Offer{c.Channel.Entries[i].Bundle, c.Channel.Channel}
+		c.Offers = make([]Offer, 0, c.Channel.Chain)
+		for i := range c.Channel.Chain {
+			if b := c.Channel.Entries[i].Bundle; !b.Preview {
+				c.Offers = append(c.Offers, Offer{b, c.Channel.Channel})
+			}
 		}
 	} else {
 		for i, channel := range channels {
@@ -165,9 +174,9 @@ func (c *Choices) afresh(install *request.Install, channels []*upgrade.Channel) 
 }
 
 func (c *Choices) towardsHead(from *model.Bundle) {
-	c.Offers, c.Goal = offers(c.Channel, c.Channel.ChainSuccessors(from)), from
+	c.Offers, c.Goal = slices.DeleteFunc(offers(c.Channel, c.Channel.ChainSuccessors(from)), Offer.isPreview), from
 	for i := range c.Channel.Chain {
-		if len(c.Offers) > 0 || c.Channel.Newer(i, from) {
+		if !c.Channel.Entries[i].Bundle.Preview && (len(c.Offers) > 0 || c.Channel.Newer(i, from)) {
 			c.Goal = c.Channel.Entries[i].Bundle
 			return
 		}
@@ -187,7 +196,7 @@ func (c *Choices) towardsPin(install *request.Install, channels []*upgrade.Chann
 	for _, channel := range channels {
 		reach := channel.Reach(from, func(i int) bool {
 			b := channel.Entries[i].Bundle
-			return !visited[b.Name] && (i < channel.Chain || install.Accepts(b))
+			return !visited[b.Name] && install.MayTake(b) && (i < channel.Chain || install.Accepts(b))
 		})
 		for i, e := range channel.Entries {
 			if !install.Accepts(e.Bundle) {

@@ -74,7 +74,7 @@ func findRoute(ctx context.Context, r *request.Request, install *request.Install
 	g := r.Graphs.Of(pkg)
 	via, missing := viaChannels(r, g, install)
 	goal, ok := routeGoal(g, install, InChannel(g, current))
-	if !ok || missing != "" {
+	if !ok || missing != "" || goal.Channel.Loose && len(g.Channels) == 1 {
 		return nil
 	}
 	way := upgrade.Way{Goal: goal}
@@ -135,7 +135,7 @@ func routeGoal(g *upgrade.Graph, install *request.Install, in *upgrade.Channel) 
 		channels = []*upgrade.Channel{in}
 	}
 	for _, c := range channels {
-		if i := slices.IndexFunc(c.Entries, func(e model.Entry) bool { return install.Accepts(e.Bundle) }); i >= 0 {
+		if i := slices.IndexFunc(c.Entries, func(e model.Entry) bool { return install.Accepts(e.Bundle) && install.MayTake(e.Bundle) }); i >= 0 {
 			return upgrade.Hop{Channel: c, Entry: i}, true
 		}
 	}

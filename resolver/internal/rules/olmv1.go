@@ -36,7 +36,7 @@ func (c *Choices) asOLMv1(r *request.Request, install *request.Install, current 
 	ignoring := today != nil && install.IgnoresEdges()
 	for _, e := range c.Channel.Entries {
 		to := e.Bundle
-		if !install.Accepts(to) {
+		if !install.Accepts(to) || !install.MayTake(to) {
 			continue
 		}
 		if current != nil && !ignoring && install.Accepts(current.Bundle) && c.Graph.CompareRank(to, current.Bundle) >= 0 {

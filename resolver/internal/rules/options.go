@@ -24,12 +24,18 @@ func (b *builder) optionsFor(ctx context.Context, t *model.Target, home *model.C
 		return list, nil
 	}
 	vars := b.matching(t, func(s *Slot) bool { return !s.Open() })
+	if slices.ContainsFunc(vars, b.isUnaskedPreview) && !b.onlyPreviewsMatch(ctx, t) {
+		vars = slices.DeleteFunc(vars, b.isUnaskedPreview)
+	}
 	if policy, named := b.Request.Policy, b.Slot(t.Package); policy.Adds() && (named == nil || named.Open()) {
 		settled := len(vars)
 		for _, catalog := range b.State.Catalogs.StartingWith(home) {
 			bundles, err := catalog.Matching(ctx, t)
 			if err != nil && !errors.Is(err, model.ErrTooCostly) {
 				return 0, err
+			}
+			if slices.ContainsFunc(bundles, isPreview) && !b.onlyPreviewsMatch(ctx, t) {
+				bundles = slices.DeleteFunc(slices.Clone(bundles), isPreview)
 			}
 			vars = b.appendAdditions(vars, bundles)
 		}
