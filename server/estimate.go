@@ -6,11 +6,11 @@ import (
 )
 
 // What a request is taken to hold while it is answered. Its size alone tells too
-// little: a megabyte of small values takes ten times the memory of one long text.
+// little: a megabyte of small values takes many times the memory of one long text.
 const (
 	bytesPerCall  = 256 << 10
-	bytesPerByte  = 8
-	bytesPerField = 250
+	bytesPerByte  = 5
+	bytesPerField = 170
 )
 
 // memory estimates what answering w takes, without decoding it. The resolver asks

@@ -47,12 +47,16 @@ func TestTooLargeForTheBudget(t *testing.T) {
 	for i := range 500 {
 		spread.Installs = append(spread.Installs, &tenonv1.Install{Package: fmt.Sprint("spare", i)})
 	}
+	brief := proto.CloneOf(spread)
+	brief.View = tenonv1.View_VIEW_BRIEF
+	must(start(t, setup{sources: sources, options: leastMemory}).Resolve(t.Context(), brief))(t)
+
 	for name, c := range map[string]struct {
 		standIn standIn
 		req     *tenonv1.ResolveRequest
 		word    string
 	}{
-		"many values":  {nil, parse[tenonv1.ResolveRequest](t, `{"installs": [{"package": "lib", "config": [{"name": "a", `+values(300_000)+`}]}]}`), "needs about"},
+		"many values":  {nil, parse[tenonv1.ResolveRequest](t, `{"installs": [{"package": "lib", "config": [{"name": "a", `+values(400_000)+`}]}]}`), "needs about"},
 		"shared layer": {nil, spread, "needs about"},
 		"response":     {answerOf(17 << 20), installs(), "the response has 17 MiB"},
 	} {

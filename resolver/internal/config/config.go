@@ -18,8 +18,13 @@ import (
 	"github.com/tenon-resolver/tenon/resolver/internal/schema"
 )
 
-// memoryPerSize is about how many bytes a request holds for each that its layers count as.
-const memoryPerSize = 3
+// memory is about what the response's documents take, with their encoding.
+func (s *Shared) memory() int64 {
+	if s.brief {
+		return 0
+	}
+	return 2 * s.size
+}
 
 // Input is one package in a plan's end state.
 type Input struct {
@@ -53,7 +58,7 @@ func (s *Shared) Merge(ctx context.Context, in Input) (Result, error) {
 	if err != nil || unconfigured && in.Bundle.Config == nil {
 		return Result{Warnings: warnings}, err
 	}
-	if err := progress.Pace(ctx, memoryPerSize*s.size); err != nil {
+	if err := progress.Pace(ctx, s.memory()); err != nil {
 		return Result{}, err
 	}
 
@@ -95,6 +100,9 @@ func (s *Shared) Merge(ctx context.Context, in Input) (Result, error) {
 	config := &tenonv1.Config{Hash: hashDocuments(documents), Layers: track(layers, in.Applied)}
 	inForce := 0
 	for _, d := range documents {
+		if err := ctx.Err(); err != nil {
+			return Result{}, err
+		}
 		inForce += len(d.layers)
 		if len(d.layers)+len(d.pruned)+len(d.defaults.fields) > 0 {
 			config.Documents = append(config.Documents, d.proto(s.brief, readonly.Promised(ctx)))
