@@ -23,11 +23,10 @@ func instructions(file string) (all []string) {
 }
 
 // follow does what the comments of `-o subscriptions` say, as a person would,
-// and fails on one that it does not know. It returns how many InstallPlans it deleted.
-func (s *scope) follow(file string) (deleted int) {
+// and fails on one that it does not know.
+func (s *scope) follow(file string) {
 	s.t.Helper()
 	s.t.Log(file)
-	var waitedBefore []string
 	// edit changes the file's document that has an object of this name.
 	edit := func(name, pattern, replacement string) {
 		documents := regexp.MustCompile(`(?m)^(# )?---\n(.*[^-]\n)*`)
@@ -38,6 +37,7 @@ func (s *scope) follow(file string) (deleted int) {
 			return regexp.MustCompile(pattern).ReplaceAllString(document, replacement)
 		})
 	}
+	mayDelete := false
 	for _, instruction := range instructions(file) {
 		var words []string
 		says := func(pattern string) bool {
@@ -46,10 +46,12 @@ func (s *scope) follow(file string) (deleted int) {
 		}
 		switch {
 		case says(`^Apply this file( again)?\.$`):
-			waitedBefore = s.settledOffers()
+			if s.stale != nil && words[1] != "" {
+				s.awaitOffer(s.stale...)
+			}
 			for i, document := range strings.Split(file, "\n---\n") {
 				if s.slow && i > 1 {
-					s.settledOffers()
+					s.settle()
 				}
 				s.apply(document)
 			}
@@ -57,22 +59,25 @@ func (s *scope) follow(file string) (deleted int) {
 			edit(words[1], `channel: .*`, "channel: "+words[2])
 		case says(`^In this file, uncomment Subscription (\S+)\.$`):
 			edit(words[1], `(?m)^# `, "")
-		case says(`^Delete any InstallPlan that was waiting for approval before step \d+\. `):
-			for _, name := range waitedBefore {
-				s.delete(installPlans, name)
-				deleted++
-			}
+		case says(`^Delete any waiting InstallPlan that differs from the next step's\. `):
+			mayDelete = true
 		case says(`^Delete Subscription (\S+), and then the ClusterServiceVersion (\S+)\.$`):
 			s.delete(subscriptions, words[1])
 			s.delete(csvs, words[2])
 		case says(`^Approve the newest InstallPlan, for (.+)\. Wait until each CSV has succeeded\.$`):
-			s.approve(separator.Split(words[1], -1)...)
-			s.awaitSucceeded(separator.Split(words[1], -1)...)
+			bundles := separator.Split(words[1], -1)
+			for _, plan := range s.waiting() {
+				if mayDelete && !lists(plan, bundles) {
+					s.delete(installPlans, plan.Name)
+				}
+			}
+			mayDelete = false
+			s.approve(bundles...)
+			s.awaitSucceeded(bundles...)
 		case says(`^Leave any other InstallPlan unapproved`):
-			s.settledOffers()
+			s.settle()
 		default:
 			s.t.Fatalf("cannot follow %q", instruction)
 		}
 	}
-	return deleted
 }

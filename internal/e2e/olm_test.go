@@ -18,10 +18,10 @@ import (
 
 // commit follows `tenon resolve -o subscriptions`, checks that OLM ends on
 // exactly these bundles, and that tenon then has nothing more to approve.
-func (s *scope) commit(args []string, bundles ...string) (deleted int) {
+func (s *scope) commit(args []string, bundles ...string) {
 	s.t.Helper()
 	args = append(args, "-o", "subscriptions")
-	deleted = s.follow(s.resolve(args...).want(s.t, 0).stdout)
+	s.follow(s.resolve(args...).want(s.t, 0).stdout)
 	s.wantOnly(bundles...)
 	if got := listIn[v1alpha1.Subscription](s, subscriptions); len(got) != len(bundles) {
 		s.t.Errorf("want one Subscription for each package:\n%s", s.describe())
@@ -29,7 +29,6 @@ func (s *scope) commit(args []string, bundles ...string) (deleted int) {
 	if again := s.resolve(args...).want(s.t, 0).stdout; strings.Contains(again, "Approve") || strings.Contains(again, "kind: OperatorGroup") {
 		s.t.Errorf("asking again gives:\n%s", again)
 	}
-	return deleted
 }
 
 func (s *scope) wantOnly(bundles ...string) {
@@ -80,20 +79,17 @@ func TestOLMFollowsARouteAcrossChannels(t *testing.T) {
 	}})
 	s.ownGroup()
 	s.install("ferry", "1.0.0")
-	if deleted := s.commit([]string{"ferry", "--channel", "next", "--any-channel"}, "ferry.v2.1.0"); deleted != 1 {
-		t.Errorf("%d InstallPlans were deleted, want the one for 1.2.0", deleted)
-	}
+	s.stale = []string{"ferry.v1.2.0"}
+	s.commit([]string{"ferry", "--channel", "next", "--any-channel"}, "ferry.v2.1.0")
 }
 
-// The InstallPlan for 1.1.0 is waiting already.
 func TestOLMChangesChannelAtOnce(t *testing.T) {
 	withOLM(t)
 	s := newScope(t, "turn", operator{name: "tram", channels: map[string][]string{"stable": {"1.0.0", "1.1.0"}, "next": {"(1.0.0)", "2.0.0"}}})
 	s.ownGroup()
 	s.install("tram", "1.0.0")
-	if deleted := s.commit([]string{"tram", "--channel", "next"}, "tram.v2.0.0"); deleted != 1 {
-		t.Errorf("%d InstallPlans were deleted, want the one for 1.1.0", deleted)
-	}
+	s.awaitOffer("tram.v1.1.0")
+	s.commit([]string{"tram", "--channel", "next"}, "tram.v2.0.0")
 }
 
 func TestOLMReplacesOnePackageByAnother(t *testing.T) {
@@ -139,6 +135,7 @@ func TestOLMAddsADependencyInALaterHop(t *testing.T) {
 		operator{name: "pasture", channels: stable("1.0.0", "2.0.0")})
 	s.ownGroup()
 	s.install("dairy", "1.0.0")
+	s.stale = []string{"dairy.v2.0.0", "pasture.v2.0.0"}
 	s.commit([]string{"dairy"}, "dairy.v2.0.0", "pasture.v1.0.0")
 }
 

@@ -30,7 +30,9 @@ type scope struct {
 	t                  *testing.T
 	namespace, catalog string
 	nudged             time.Time
-	slow               bool // follow lets OLM settle before each object that it applies
+	// These make follow as slow as a person may be.
+	slow  bool     // OLM settles between one object and the next
+	stale []string // OLM offers these bundles before the file is applied again
 }
 
 // newScope makes the namespace, with no OperatorGroup. Call withOLM first.
@@ -101,6 +103,10 @@ func (s *scope) waiting() []v1alpha1.InstallPlan {
 	return plans
 }
 
+func lists(plan v1alpha1.InstallPlan, bundles []string) bool {
+	return slices.Equal(sorted(plan.Spec.ClusterServiceVersionNames), sorted(bundles))
+}
+
 // awaitOffer waits until the newest waiting InstallPlan lists exactly these
 // bundles, and a Subscription says that it waits for it. It returns its name.
 func (s *scope) awaitOffer(bundles ...string) (name string) {
@@ -108,7 +114,7 @@ func (s *scope) awaitOffer(bundles ...string) (name string) {
 	s.await(fmt.Sprint("OLM offers ", bundles), func() bool {
 		s.retryResolution()
 		plans := s.waiting()
-		if len(plans) == 0 || !slices.Equal(sorted(plans[0].Spec.ClusterServiceVersionNames), sorted(bundles)) {
+		if len(plans) == 0 || !lists(plans[0], bundles) {
 			return false
 		}
 		name = plans[0].Name
@@ -120,9 +126,9 @@ func (s *scope) awaitOffer(bundles ...string) (name string) {
 	return name
 }
 
-// settledOffers returns the names of the waiting InstallPlans, once nothing has
-// changed for a while. OLM has no way to say that it has nothing to offer.
-func (s *scope) settledOffers() (names []string) {
+// settle waits until nothing has changed for a while. OLM has no way to say that
+// it has nothing more to do.
+func (s *scope) settle() {
 	s.t.Helper()
 	last, since := "", time.Now()
 	s.await("OLM has settled", func() bool {
@@ -132,10 +138,6 @@ func (s *scope) settledOffers() (names []string) {
 		}
 		return last == "" || time.Since(since) > 6*time.Second
 	})
-	for _, plan := range s.waiting() {
-		names = append(names, plan.Name)
-	}
-	return names
 }
 
 // retryResolution changes each Subscription with ResolutionFailed. A resolution

@@ -28,10 +28,9 @@ type stream struct {
 	documents    bytes.Buffer
 }
 
-// tell adds an instruction, and returns its number.
-func (s *stream) tell(format string, args ...any) int {
+// tell adds an instruction.
+func (s *stream) tell(format string, args ...any) {
 	s.instructions = append(s.instructions, render.Line(fmt.Sprintf(format, args...)))
-	return len(s.instructions)
 }
 
 // addObject adds a document. One that a later hop needs is commented out, since

@@ -69,19 +69,22 @@ func (p *plan) tellSubscriptionHop(s *stream, hop uint32) {
 	}
 	early, late := p.removals(hop)
 	remove(early)
-	firstChange := len(s.instructions) + 1
-	var outdated bool
+	outdated := len(early) > 0
 	if hop == 1 {
-		outdated = p.tellFirstChanges(s)
+		outdated = p.tellFirstChanges(s) || outdated
 	} else {
-		outdated = p.tellLaterChanges(s, hop)
+		outdated = p.tellLaterChanges(s, hop) || outdated
 	}
 	// While an InstallPlan waits, OLM ignores a change of channel. To approve that
 	// plan would lead the package away from its route.
-	if outdated || len(early) > 0 {
-		s.tell("Delete any InstallPlan that was waiting for approval before step %d. OLM makes a new one.", firstChange)
+	bundles := p.bundlesIn(hop)
+	switch {
+	case hop == 1 && slices.ContainsFunc(p.members, (*member).switchesCatalog), outdated && len(bundles) == 0:
+		s.tell("Delete any InstallPlan that is waiting for approval.")
+	case outdated:
+		s.tell("Delete any waiting InstallPlan that differs from the next step's. OLM makes a new one.")
 	}
-	if bundles := p.bundlesIn(hop); len(bundles) > 0 {
+	if len(bundles) > 0 {
 		s.tell("Approve the newest InstallPlan, for %s. Wait until each CSV has succeeded.", all(bundles))
 	}
 	remove(late)
@@ -97,13 +100,12 @@ func (p *plan) tellFirstChanges(s *stream) (outdated bool) {
 		}
 		next := m.next()
 		turns := next.Channel != m.installed.Channel
-		switches := m.installed.Catalog != "" && next.Catalog != m.installed.Catalog
-		outdated = outdated || turns || switches
+		outdated = outdated || turns
 		if m.written {
 			continue
 		}
 		changes := []string{"installPlanApproval to Manual"}
-		if switches {
+		if m.switchesCatalog() {
 			namespace, name := p.Sources.CatalogSource(next.Catalog)
 			changes = append(changes, "source to "+name, "sourceNamespace to "+namespace)
 		}
