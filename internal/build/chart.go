@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"github.com/tenon-resolver/tenon/internal/helm"
 	"github.com/tenon-resolver/tenon/internal/jsonvalue"
@@ -70,8 +69,10 @@ func finishChart(b *model.Bundle, spec *BundleSpec) error {
 			b.ChartCRDs = append(b.ChartCRDs, model.API(api))
 		}
 	}
-	slices.Sort(b.ChartCRDs)
-	b.ChartCRDs = slices.Compact(b.ChartCRDs)
+	if crds := b.ChartCRDs; len(crds) > 0 {
+		b.ChartCRDs = nil // so far, it owns all that it provides
+		*b = *b.WithChartCRDs(crds)
+	}
 	return nil
 }
 

@@ -74,3 +74,6 @@ func (keys keySet) keep(values Values) Values {
 func (keys keySet) hasAll(path []string) bool {
 	return !slices.ContainsFunc(path, func(key string) bool { return !keys[key] })
 }
+
+// Switches reports whether Enable reads a key of the overrides, at any depth.
+func (u *Umbrella) Switches(key string) bool { return u.keys[key] }

@@ -56,6 +56,25 @@ func (u *Umbrella) Enable(meter Meter, overrides Values) (*Part, error) {
 	return top, r.err
 }
 
+// CRDs returns the APIs in the crds/ of the chart, and of the subcharts that some
+// overrides enable. It deletes from them any section that is not a map.
+func (u *Umbrella) CRDs(meter Meter, overrides Values) []string {
+	top, err := u.Enable(meter, overrides)
+	if notMap, ok := errors.AsType[*NotMapError](err); ok {
+		last := len(notMap.Path) - 1
+		in := Section(overrides, notMap.Path[:last])
+		if _, given := in[notMap.Path[last]]; given {
+			delete(in, notMap.Path[last])
+			return u.CRDs(meter, overrides)
+		}
+	}
+	var apis []string
+	for _, p := range top.All() {
+		apis = append(apis, p.outline.CRDs...)
+	}
+	return apis
+}
+
 // Release is what Helm makes of a chart and its overrides.
 type Release struct {
 	*Part

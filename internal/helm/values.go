@@ -20,13 +20,6 @@ type Meter interface {
 	Spend(steps int) bool
 }
 
-// Unlimited is a Meter for work that the size of a chart bounds.
-var Unlimited Meter = unlimited{}
-
-type unlimited struct{}
-
-func (unlimited) Spend(int) bool { return true }
-
 // NotMapError means that the value at Path, where Helm looks for a subchart's
 // section, is not a map.
 type NotMapError struct{ Path []string }

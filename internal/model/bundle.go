@@ -40,7 +40,8 @@ type Bundle struct {
 	// Preview marks a chart's prerelease, where the chart also has a release. It is
 	// taken only where it is named, or nothing else would do.
 	Preview bool
-	// ChartCRDs are the APIs in the crds/ of a chart and of all its subcharts, sorted.
+	// ChartCRDs are those of Provides that come from the crds/ of a chart or its subcharts.
+	// In a catalog they are all; a request takes a copy without those that it would not get.
 	ChartCRDs []API
 
 	UnsupportedModes InstallModes // empty if it lists no install modes
@@ -57,9 +58,6 @@ type Bundle struct {
 	Deprecation string   // the message of its olm.deprecations entry
 	Suspicious  []string // a message for each property that is nearly a constraint
 }
-
-// IsChart reports whether b was read from a Helm chart.
-func (b *Bundle) IsChart() bool { return b.ContentDigest != "" }
 
 // HasAPI reports whether b provides an API that api covers.
 func (b *Bundle) HasAPI(api API) bool {

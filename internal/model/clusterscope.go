@@ -135,7 +135,7 @@ func (c *Cluster) lostVersions(b *Bundle) []API {
 			check(crd.Versions[0], crd.Versions)
 		}
 	}
-	for _, api := range b.Provides {
+	for _, api := range b.Owned() {
 		inCRD := func(crd CRD) bool { return len(crd.Versions) > 0 && crd.Versions[0].groupKind() == api.groupKind() }
 		if !slices.ContainsFunc(b.CRDs, inCRD) {
 			check(api, b.Provides)

@@ -2,6 +2,7 @@ package config_test
 
 import (
 	"cmp"
+	"context"
 	"flag"
 	"fmt"
 	"maps"
@@ -18,6 +19,7 @@ import (
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/testfiles"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/schema"
 )
 
 var (
@@ -43,7 +45,7 @@ func loadUmbrella(t *testing.T, dir string) umbrella {
 
 // release returns the values that the schemas get, or nil if Helm would not get that far.
 func (u umbrella) release(overrides object) object {
-	release, err := helm.NewUmbrella(must(helm.Read(u.bundle.Config.Defaults, u.bundle.Config.Subcharts))).Release(helm.Unlimited, overrides)
+	release, err := helm.NewUmbrella(must(helm.Read(u.bundle.Config.Defaults, u.bundle.Config.Subcharts))).Release(schema.NewBudget(context.Background()), overrides)
 	if err != nil {
 		return nil
 	}

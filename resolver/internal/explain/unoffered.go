@@ -7,15 +7,18 @@ import (
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/text"
 	"github.com/tenon-resolver/tenon/resolver/internal/report"
+	"github.com/tenon-resolver/tenon/resolver/internal/request"
 	"github.com/tenon-resolver/tenon/resolver/internal/rules"
 	"github.com/tenon-resolver/tenon/resolver/internal/solve"
+	"github.com/tenon-resolver/tenon/resolver/internal/state"
 )
 
 // unoffered is a package that has a match for a need, but no candidate in it.
 type unoffered struct {
-	name    string
-	bundles []*model.Bundle // those that match, best first
-	slot    *rules.Slot     // set if it is requested, installed or removed
+	name      string
+	bundles   []*model.Bundle // those that match, best first
+	slot      *rules.Slot     // set if it is requested, installed or removed
+	unapplied string          // set if each is a chart that would arrive without the CRD
 }
 
 // findUnoffered returns the packages that a catalog has for t, and options has not.
@@ -43,13 +46,39 @@ func (in *inquiry) findUnoffered(ctx context.Context, t *model.Target, of *rules
 			found[i].bundles = append(found[i].bundles, b)
 		}
 	}
+	for i := range found {
+		found[i].unapplied = in.unapplied(ctx, t, found[i])
+	}
 	return found
+}
+
+// unapplied says, as a clause, why no chart of w would bring the CRD that t needs, or else returns "".
+func (in *inquiry) unapplied(ctx context.Context, t *model.Target, w unoffered) string {
+	var install *request.Install
+	if w.slot != nil {
+		install = w.slot.Install
+	}
+	matchesIn := func(s *state.State) bool {
+		return slices.ContainsFunc(w.bundles, func(b *model.Bundle) bool {
+			arriving := in.hop.Request.Arriving(ctx, s, install, b)
+			return arriving == b || t.Matches(arriving)
+		})
+	}
+	switch {
+	case matchesIn(in.hop.State):
+		return ""
+	case matchesIn(state.New(nil, &model.Cluster{}, nil)):
+		return "the cluster has that kind without that version, and Helm would not apply the CRD of " + w.name + " over it"
+	}
+	return "the values of " + w.name + " turn off the subchart that has that CRD"
 }
 
 // obstacle says, as a clause, why none of an unoffered package's matches is on offer.
 func (in *inquiry) obstacle(w unoffered) string {
 	s := w.slot
 	switch {
+	case w.unapplied != "":
+		return w.unapplied
 	case s == nil && !in.hop.Request.Policy.Adds():
 		return w.name + " is neither installed nor requested, and this mode adds nothing unasked"
 	case s == nil:

@@ -66,7 +66,7 @@ func (r *reporter) warnOfChange(before *state.State, c state.Change) {
 		r.warn(tenonv1.ReasonSharedWithNeighbor, b.Package,
 			b.Package+" is also installed "+text.List(places, "and", namedNeighbors)+". A cluster has one copy of its CRDs, which this plan rewrites.")
 	}
-	for _, api := range b.Provides {
+	for _, api := range b.Owned() {
 		if before.Platform(api) && !slices.ContainsFunc(sharing, func(n *model.Neighbor) bool { return n.HasAPI(api) }) {
 			served = append(served, string(api))
 		}
@@ -142,8 +142,9 @@ func (r *reporter) warnOfKept(b *state.Installed) {
 			}
 		}
 	}
-	for _, api := range b.Provides {
-		if first := end.Providing(api)[0]; first != b {
+	for _, api := range b.Owned() {
+		providers := end.Providing(api)
+		if first := providers[slices.IndexFunc(providers, func(i *state.Installed) bool { return i.Owns(api) })]; first != b {
 			r.warn(tenonv1.ReasonConflict, b.Package, b.Label()+" and "+first.Label()+" both provide "+string(api)+".")
 			break
 		}

@@ -123,8 +123,12 @@ func storedBundle(p *tenonv1.InstalledPackage, listed *model.Bundle, home *model
 	b := build.Bundle(&spec, home)
 	if listed != nil {
 		b.Config, b.ContentDigest = cmp.Or(b.Config, listed.Config), listed.ContentDigest
-		if b.Config != nil && b.Config.Subcharts == nil && listed.Config != nil && listed.Config.Subcharts != nil {
-			b.Config = listed.Config // the facts were stored before subcharts were read
+		// The first release gave a chart's facts without its subcharts and CRDs.
+		if listed.Config != nil && listed.Config.Subcharts != nil && b.Config.Subcharts == nil {
+			b.Config = listed.Config
+		}
+		if len(b.ChartCRDs) == 0 && len(listed.ChartCRDs) > 0 {
+			b = b.WithChartCRDs(listed.ChartCRDs)
 		}
 		if listed.Manifests != nil {
 			b.Resources, b.Manifests = listed.Resources, listed.Manifests

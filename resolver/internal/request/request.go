@@ -58,7 +58,11 @@ func Parse(ctx context.Context, req *tenonv1.ResolveRequest, served *Served) (*R
 	if r.Config, err = compileConfig(req, installs, served); err != nil {
 		return nil, err
 	}
-	return r, r.parseChanges(ctx, req, installs, served)
+	if err := r.parseChanges(ctx, req, installs, served); err != nil {
+		return nil, err
+	}
+	r.settleCRDs(ctx)
+	return r, nil
 }
 
 func checkCounts(req *tenonv1.ResolveRequest) error {

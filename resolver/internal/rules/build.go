@@ -43,7 +43,7 @@ func Build(ctx context.Context, in Input) (*Problem, error) {
 		Problem: &Problem{Request: in.Request, State: in.State, slots: make(map[string]*Slot, size)},
 		history: in.History, barred: in.Barred, guides: in.Guides, pilot: in.Pilot, offered: in.Offered,
 	}
-	b.addSlots()
+	b.addSlots(ctx)
 	b.addRoots()
 	b.addNeighbors()
 	// Expanding a candidate may add more.
@@ -78,6 +78,12 @@ func (b *builder) slot(name string) *Slot {
 		b.Slots, b.slots[name] = append(b.Slots, s), s
 	}
 	return s
+}
+
+// addOffer is addCandidate for a bundle that is not installed.
+func (b *builder) addOffer(ctx context.Context, s *Slot, offer Offer) solve.Var {
+	offer.Bundle = b.Request.Arriving(ctx, b.State, s.Install, offer.Bundle)
+	return b.addCandidate(s, offer)
 }
 
 func (b *builder) addCandidate(s *Slot, offer Offer) solve.Var {

@@ -63,7 +63,7 @@ func (b *builder) separateProviders() {
 		for _, s := range b.apis.all[api] {
 			start := len(others)
 			for _, v := range s.Vars {
-				if !b.Candidates[v].Bundle.HasAPI(api) {
+				if !b.Candidates[v].Bundle.Owns(api) {
 					continue
 				}
 				if v == s.Current {

@@ -37,7 +37,7 @@ func (b *builder) optionsFor(ctx context.Context, t *model.Target, home *model.C
 			if slices.ContainsFunc(bundles, isPreview) && !b.onlyPreviewsMatch(ctx, t) {
 				bundles = slices.DeleteFunc(slices.Clone(bundles), isPreview)
 			}
-			vars = b.appendAdditions(vars, bundles)
+			vars = b.appendAdditions(ctx, vars, bundles, t)
 		}
 		if policy.Prefers() {
 			slices.SortStableFunc(vars[settled:], func(x, y solve.Var) int {
@@ -53,7 +53,8 @@ func (b *builder) optionsFor(ctx context.Context, t *model.Target, home *model.C
 }
 
 // appendAdditions appends the candidates of those bundles that may be added as a dependency.
-func (b *builder) appendAdditions(vars []solve.Var, bundles []*model.Bundle) []solve.Var {
+// They match t, unless it is nil.
+func (b *builder) appendAdditions(ctx context.Context, vars []solve.Var, bundles []*model.Bundle, t *model.Target) []solve.Var {
 	if b.added == nil {
 		b.added = make(map[*model.Bundle]solve.Var, len(bundles))
 	}
@@ -71,10 +72,13 @@ func (b *builder) appendAdditions(vars []solve.Var, bundles []*model.Bundle) []s
 		}
 		v, ok := b.added[bundle]
 		if !ok {
-			v = b.addCandidate(s, Offer{bundle, bundle.Channel})
+			v = b.addOffer(ctx, s, Offer{bundle, bundle.Channel})
 			b.added[bundle] = v
 		}
-		vars = append(vars, v)
+		// A chart may arrive with fewer CRDs than its catalog lists.
+		if arriving := b.Candidates[v].Bundle; arriving == bundle || t == nil || t.Matches(arriving) {
+			vars = append(vars, v)
+		}
 	}
 	return vars
 }

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
@@ -9,7 +10,7 @@ import (
 )
 
 // addSlots makes the slots and candidates of all that is requested or installed.
-func (b *builder) addSlots() {
+func (b *builder) addSlots(ctx context.Context) {
 	r := b.Request
 	size := 1 + len(b.State.Installed)
 	for _, install := range r.Installs {
@@ -29,18 +30,18 @@ func (b *builder) addSlots() {
 	for _, s := range b.Slots {
 		s.Barred, s.Vars = b.barred.Change(s.Package), make([]solve.Var, 0, len(s.Choices.Offers)+1)
 		for _, offer := range s.Choices.Offers {
-			b.addCandidate(s, offer)
+			b.addOffer(ctx, s, offer)
 		}
 		if s.Installed == nil {
 			continue
 		}
 		wanted, allowed := b.unaskedMoves(s)
 		for _, offer := range wanted {
-			b.addCandidate(s, offer)
+			b.addOffer(ctx, s, offer)
 		}
 		s.Current = b.addCandidate(s, Offer{Bundle: s.Installed.Bundle})
 		for _, offer := range allowed {
-			b.addCandidate(s, offer)
+			b.addOffer(ctx, s, offer)
 		}
 	}
 }

@@ -27,7 +27,7 @@ func Survey(ctx context.Context, r *request.Request, bundles []*model.Bundle) (m
 	b.Clauses.Grow(facts+len(bundles), facts)
 	var wanted []solve.Var
 	for i := range bundles {
-		wanted = b.appendAdditions(wanted, bundles[i:i+1])
+		wanted = b.appendAdditions(ctx, wanted, bundles[i:i+1], nil)
 	}
 	// Every slot is open, so a dependency need not look through them.
 	slots := b.Slots

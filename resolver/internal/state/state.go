@@ -18,6 +18,7 @@ type State struct {
 
 	whole     *State                     // the state that this is a part of, or nil
 	providers map[model.API][]*Installed // made on first use
+	gains     map[model.API]bool         // the answers of GainsFromChart
 }
 
 // New returns a state. It takes installed over.

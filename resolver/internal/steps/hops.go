@@ -83,7 +83,7 @@ func (o *ordering) tieRivals(join func(a, b string)) {
 	owners := make(map[model.API]string)
 	var gone, forbidding []*model.Bundle
 	joinOwners := func(b *model.Bundle) {
-		for _, api := range b.Provides {
+		for _, api := range b.Owned() {
 			if owner, ok := owners[api]; ok {
 				join(owner, b.Package)
 			}
@@ -95,7 +95,7 @@ func (o *ordering) tieRivals(join func(a, b string)) {
 				continue
 			}
 			joinOwners(c.From.Bundle)
-			for _, api := range c.From.Provides {
+			for _, api := range c.From.Owned() {
 				owners[api] = c.From.Package
 			}
 			if gone = append(gone, c.From.Bundle); state.MayForbid(c.From.Bundle) {

@@ -28,9 +28,9 @@ func (h *hopOrdering) takeovers() []edge {
 		if !m.brings() || len(leaving) == 0 {
 			continue
 		}
-		for _, api := range m.To.Provides {
+		for _, api := range m.To.Owned() {
 			for _, owner := range h.hop.State.Providing(api) {
-				if j, ok := h.index[owner.Package]; ok {
+				if j, ok := h.index[owner.Package]; ok && owner.Owns(api) {
 					edges = append(edges, edge{i, j})
 				}
 			}

@@ -1,0 +1,3 @@
+enabled: true
+port: 5432
+securityContext: {runAsUser: 1001}
