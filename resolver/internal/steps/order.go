@@ -77,7 +77,7 @@ type hopOrdering struct {
 
 // orderHop orders the moves of one hop. Where reasons to wait contradict each
 // other, the earlier kind wins: taking over an API, a hard dependency, a soft one,
-// sparing a dependent, and a layer's API.
+// sparing a dependent, a layer's API, and a fuller CRD.
 func (o *ordering) orderHop(s span, forLayers []edge) {
 	own := o.moves[s.start:s.end]
 	h := hopOrdering{o, s, own[0].hop, own, make(map[string]int, len(own)), make(graph, len(own))}
@@ -95,6 +95,7 @@ func (o *ordering) orderHop(s span, forLayers []edge) {
 		}
 	}
 	h.within.add(layers)
+	h.within.add(h.fullerCRDs())
 	for later, waits := range h.within {
 		for _, earlier := range waits {
 			o.waits[s.start+later] = append(o.waits[s.start+later], s.start+earlier)
