@@ -57,7 +57,7 @@ func TestMirrorsPassOpm(t *testing.T) {
 
 // randomRequest installs some packages, and upgrades others from any of their entries.
 func randomRequest(t *testing.T, random *rand.Rand, r *resolver.Resolver, packages []*tenonv1.PackageSummary) *tenonv1.ResolveRequest {
-	req := &tenonv1.ResolveRequest{Cluster: &tenonv1.Cluster{}}
+	req := &tenonv1.ResolveRequest{Cluster: &tenonv1.Cluster{}, Policy: &tenonv1.Policy{Installer: tenonv1.Installer(random.IntN(len(tenonv1.Installer_name)))}}
 	for _, i := range random.Perm(len(packages))[:1+random.IntN(6)] {
 		p, err := r.GetPackage(t.Context(), &tenonv1.GetPackageRequest{Package: packages[i].Name})
 		if err != nil {
@@ -67,13 +67,15 @@ func randomRequest(t *testing.T, random *rand.Rand, r *resolver.Resolver, packag
 		entry := func() string { return channel.Entries[random.IntN(len(channel.Entries))].Bundle }
 		install := &tenonv1.Install{Package: p.Package.Name}
 		if random.IntN(3) > 0 {
-			req.Cluster.Installed = append(req.Cluster.Installed, &tenonv1.InstalledPackage{Package: install.Package, Bundle: entry(), Channel: channel.Name})
+			req.Cluster.Installed = append(req.Cluster.Installed, &tenonv1.InstalledPackage{Package: install.Package, Bundle: entry(), Channel: []string{"", channel.Name, channel.Name}[random.IntN(3)]})
 		}
-		switch random.IntN(5) {
+		switch random.IntN(6) {
 		case 0:
 			install.Bundle = entry()
 		case 1:
 			install.Channel = p.Channels[random.IntN(len(p.Channels))].Name
+		case 4:
+			install.Bundle, install.Edges = entry(), tenonv1.Edges_EDGES_IGNORE
 		case 2, 3:
 			install.Via = []string{"*"}
 		}

@@ -104,10 +104,9 @@ func (r *Resolver) checkedCatalogs(req *tenonv1.CheckCatalogRequest) (checked st
 	return model.Distinct(checked), published, nil
 }
 
-// survey clears most bundles with one problem for them all. That needs a cluster on
-// which a bundle's verdict is the same whatever brings it.
+// survey clears most bundles with one problem for them all.
 func (c *catalogCheck) survey(ctx context.Context, r *request.Request) error {
-	if !isBlank(r.Today) {
+	if !c.onBlankCluster() {
 		return nil
 	}
 	limited, cancel := context.WithTimeout(ctx, c.timeout)
@@ -115,19 +114,30 @@ func (c *catalogCheck) survey(ctx context.Context, r *request.Request) error {
 	// If it fails, as for want of time, each bundle is still planned.
 	installable, _ := rules.Survey(limited, r, c.bundles)
 	for b := range installable {
-		c.cleared[b].Store(true)
+		c.clear(b)
 	}
 	return ctx.Err()
 }
 
-func isBlank(s *state.State) bool { return len(s.Installed) == 0 && !s.Cluster.KnowsAPIs() }
+// onBlankCluster reports whether a bundle's verdict is the same whatever brings it.
+func (c *catalogCheck) onBlankCluster() bool {
+	cluster := c.base.GetCluster()
+	return len(cluster.GetInstalled())+len(cluster.GetNeighbors())+len(cluster.GetApis()) == 0
+}
 
 // catalogCheck is one run over some catalogs.
 type catalogCheck struct {
 	*Resolver
 	base    *tenonv1.ResolveRequest
 	bundles []*model.Bundle
-	cleared map[*model.Bundle]*atomic.Bool // it was in a solution; nil for a bundle that is only searched
+	cleared map[*model.Bundle]*atomic.Bool // it was in a solution
+}
+
+// clear records that b can be installed, if it is among those to check.
+func (c *catalogCheck) clear(b *model.Bundle) {
+	if cleared := c.cleared[b]; cleared != nil {
+		cleared.Store(true)
+	}
 }
 
 // run returns, for each bundle, why it cannot be installed, or nil.
@@ -171,11 +181,9 @@ func (c *catalogCheck) bundle(ctx context.Context, r request.Request, b *model.B
 	if !short.Unmet {
 		// Otherwise a bundle may owe its place to the one that brought it: to a
 		// skipped version, an API for its resources, or a hop that it cannot take alone.
-		if b.Channel != nil && isBlank(r.Today) {
+		if b.Channel != nil && c.onBlankCluster() {
 			for _, installed := range p.End().Installed {
-				if cleared := c.cleared[installed.Bundle]; cleared != nil {
-					cleared.Store(true)
-				}
+				c.clear(installed.Bundle)
 			}
 		}
 		return nil, nil

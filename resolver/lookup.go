@@ -116,7 +116,7 @@ func addUpgrades(ctx context.Context, channels []*tenonv1.Channel, g *upgrade.Gr
 	for i, c := range g.Channels {
 		out, arrivals := channels[i], c.Arrivals()
 		for j, e := range c.Entries {
-			out.Entries[j].Stranded = !arrivals.From(e.Bundle)
+			out.Entries[j].Stranded, out.Entries[j].DeadEnd = !arrivals.From(e.Bundle), g.DeadEnd(e.Bundle)
 		}
 		for _, b := range g.Package.Bundles {
 			if err := ctx.Err(); err != nil {

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/go-air/gini/z"
+
+	"github.com/tenon-resolver/tenon/internal/progress"
 )
 
 // Survey returns some of wanted: those that it finds in a solution. It asks for as
@@ -78,7 +80,7 @@ func (e *engine) compatible(vars []Var) []z.Lit {
 // a refutation rests on.
 func (e *engine) solveMost(ctx context.Context, assumptions []z.Lit) (bool, error) {
 	for range surveyRefusals {
-		if err := ctx.Err(); err != nil {
+		if err := progress.Pace(ctx, 0); err != nil {
 			return false, err
 		}
 		e.gini.Assume(alwaysVar.Pos())

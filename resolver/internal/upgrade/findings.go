@@ -29,11 +29,24 @@ func (a Arrivals) From(b *model.Bundle) bool {
 	return b.Name == a.channel.Head().Name || slices.ContainsFunc(a.channel.ChainSuccessors(b), func(i int) bool { return a.leads[i] })
 }
 
+// DeadEnd reports whether the default channel's head has a higher version than b,
+// and no route leads there.
+func (g *Graph) DeadEnd(b *model.Bundle) bool {
+	return b.Version.Compare(g.Channels[0].Head().Version) < 0 && !g.ToDefaultHead().Leads(b)
+}
+
 // Findings returns the entries that cannot reach their channel's head, and the
 // channels that are dead ends.
 func (g *Graph) Findings() []model.Finding {
 	var found []model.Finding
 	for _, c := range g.Channels {
+		if g.DeadEnd(c.Head()) {
+			main := g.Channels[0]
+			found = append(found, model.Finding{
+				Reason: tenonv1.ReasonDeadEnd, Package: g.Package.Name, Channel: c.Name, File: c.File,
+				Message: fmt.Sprintf("channel %s ends at %s, from which no route leads to %s, the head of the default channel %s", c.Name, c.Head().Name, main.Head().Name, main.Name),
+			})
+		}
 		if c.Loose || len(c.Entries) == 1 {
 			continue
 		}

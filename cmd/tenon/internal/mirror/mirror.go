@@ -72,7 +72,7 @@ func (m *Mirror) Add(ctx context.Context, id string, req *tenonv1.ResolveRequest
 		if step.Action == tenonv1.Action_ACTION_REMOVE || step.Action == tenonv1.Action_ACTION_RECONFIGURE {
 			continue // its bundle is installed
 		}
-		if _, err := m.keep(ctx, p, partKey{step.Catalog, step.Package}, step.Bundle, step.Channel); err != nil {
+		if _, err := m.keep(ctx, p, partKey{step.Catalog, step.Package}, step.Bundle, step.Replaces, step.Channel); err != nil {
 			return nil, err
 		}
 	}
@@ -101,7 +101,7 @@ func (m *Mirror) keepInstalled(ctx context.Context, p *plan, installed *tenonv1.
 	}
 	catalogs := append([]string{cmp.Or(installed.Catalog, end.GetCatalog())}, p.searched...)
 	for _, catalog := range catalogs {
-		if found, err := m.keep(ctx, p, partKey{catalog, installed.Package}, bundle, installed.Channel, first.GetChannel()); found || err != nil {
+		if found, err := m.keep(ctx, p, partKey{catalog, installed.Package}, bundle, "", installed.Channel, first.GetChannel()); found || err != nil {
 			return err
 		}
 	}
@@ -109,8 +109,9 @@ func (m *Mirror) keepInstalled(ctx context.Context, p *plan, installed *tenonv1.
 	return nil
 }
 
-// keep keeps a bundle for a plan, and reports whether the catalog has it.
-func (m *Mirror) keep(ctx context.Context, p *plan, key partKey, bundle string, channels ...string) (bool, error) {
+// keep keeps a bundle for a plan, and reports whether the catalog has it. from is
+// the bundle that a step leaves for it, or empty.
+func (m *Mirror) keep(ctx context.Context, p *plan, key partKey, bundle, from string, channels ...string) (bool, error) {
 	if !slices.Contains(p.searched, key.catalog) {
 		return key.catalog == inline, nil
 	}
@@ -122,7 +123,7 @@ func (m *Mirror) keep(ctx context.Context, p *plan, key partKey, bundle string, 
 		m.notef("%s is left out: a file-based catalog cannot hold a chart or an add-on", text.Printable(key.pkg))
 		p.partial = true
 		return true, nil
-	case !part.keep(bundle, channels...):
+	case !part.keep(bundle, slices.Concat(channels, part.leadingTo(bundle, from))):
 		return false, nil
 	}
 	if p.parts[key.pkg] == nil {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tenon-resolver/tenon/internal/versions"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
@@ -43,9 +44,31 @@ func (p *part) keepChannel(name string) {
 	}
 }
 
+// leadingTo returns the channels in which bundle has an edge from another. Under
+// OLM v1, a step may name no channel.
+func (p *part) leadingTo(bundle, from string) (channels []string) {
+	at := slices.IndexFunc(p.Bundles, func(b *tenonv1.Bundle) bool { return b.Name == from })
+	if at < 0 {
+		return nil
+	}
+	version, _ := versions.Parse(p.Bundles[at].Version)
+	for _, c := range p.Channels {
+		if slices.ContainsFunc(c.Entries, func(e *tenonv1.ChannelEntry) bool {
+			if e.Bundle != bundle {
+				return false
+			}
+			covered, _ := versions.ParseRange(e.SkipRange) // a catalog keeps none that is unreadable
+			return e.Replaces == from || slices.Contains(e.Skips, from) || e.SkipRange != "" && covered.Contains(version)
+		}) {
+			channels = append(channels, c.Name)
+		}
+	}
+	return channels
+}
+
 // keep keeps a bundle in the first of channels that lists it, or else in any.
 // It reports whether one does.
-func (p *part) keep(bundle string, channels ...string) bool {
+func (p *part) keep(bundle string, channels []string) bool {
 	for _, name := range slices.Concat(channels, p.Package.Channels) {
 		if i := slices.IndexFunc(p.channel(name).GetEntries(), func(e *tenonv1.ChannelEntry) bool { return e.Bundle == bundle }); i >= 0 {
 			p.keepChannel(name)

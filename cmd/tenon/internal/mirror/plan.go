@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -61,11 +62,12 @@ func (m *Mirror) try(ctx context.Context, written []*Catalog) (differing []*plan
 	}
 	widen = map[*part]bool{}
 	for _, p := range m.plans {
-		if p.partial || len(p.parts) == 0 {
+		searched := slices.DeleteFunc(slices.Clone(p.searched), absent)
+		if p.partial || len(searched) == 0 {
 			continue
 		}
 		req := proto.CloneOf(p.request)
-		req.Catalogs = slices.DeleteFunc(slices.Clone(p.searched), absent)
+		req.Catalogs = searched
 		req.Installs = slices.DeleteFunc(req.Installs, func(i *tenonv1.Install) bool { return absent(i.Catalog) }) // they were blocked
 		resp, err := r.Resolve(ctx, req)
 		if err != nil {
@@ -73,6 +75,12 @@ func (m *Mirror) try(ctx context.Context, written []*Catalog) (differing []*plan
 		}
 		if steps := stepsOf(resp); !maps.EqualFunc(steps, p.steps, slices.Equal) {
 			differing = append(differing, p)
+			// It may now take what is there for another request.
+			for _, step := range resp.Steps {
+				if part := m.parts[partKey{step.Catalog, step.Package}]; part != nil {
+					p.parts[step.Package] = cmp.Or(p.parts[step.Package], part)
+				}
+			}
 			for _, part := range p.suspects(steps) {
 				widen[part] = true
 			}

@@ -111,7 +111,7 @@ func graphNodes(p *tenonv1.GetPackageResponse, route Route) []*graphNode {
 }
 
 // shortestFold is the fewest bundles that are drawn as one.
-const shortestFold = 3
+const shortestFold = 5
 
 // fold merges each run of neighbouring versions that are alike.
 func fold(nodes []*graphNode) (folded []*graphNode) {
