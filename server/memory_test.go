@@ -49,7 +49,7 @@ func TestTooLargeForTheBudget(t *testing.T) {
 	}
 	brief := proto.CloneOf(spread)
 	brief.View = tenonv1.View_VIEW_BRIEF
-	must(start(t, setup{sources: sources, options: leastMemory}).Resolve(t.Context(), brief))(t)
+	must(start(t, setup{sources: sources, options: leastMemory}).Resolve(t.Context(), brief, grpc.MaxCallRecvMsgSize(16<<20)))(t)
 
 	for name, c := range map[string]struct {
 		standIn standIn

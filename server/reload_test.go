@@ -52,6 +52,9 @@ func TestFailedReloadKeepsTheLastGoodCopy(t *testing.T) {
 	if got := staleWarning(runBatch(t, r, installs("app"))[0].GetResponse()); got != message {
 		t.Errorf("a batch's warning is %q", got)
 	}
+	if got := staleWarning(must(r.PlanClusterUpgrade(ctx, clusterUpgrade(t)))(t).Legs[0].Plan); got != message {
+		t.Errorf("a leg's warning is %q", got)
+	}
 	if list := must(r.ListCatalogs(ctx, &tenonv1.ListCatalogsRequest{}))(t).Catalogs; list[0].StaleMessage != message || list[1].StaleMessage != "" {
 		t.Errorf("catalogs: %v", list)
 	}

@@ -16,12 +16,28 @@ func (s *service) Resolve(ctx context.Context, req *tenonv1.ResolveRequest) (*te
 	if err != nil {
 		return nil, err
 	}
+	now.warnOfStale(plan)
+	return plan, nil
+}
+
+func (s *service) PlanClusterUpgrade(ctx context.Context, req *tenonv1.PlanClusterUpgradeRequest) (*tenonv1.PlanClusterUpgradeResponse, error) {
+	now, err := s.catalogs.snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	trip, err := now.resolver.PlanClusterUpgrade(readonly.Promise(ctx), req)
+	for _, leg := range trip.GetLegs() {
+		now.warnOfStale(leg.GetPlan())
+	}
+	return trip, err
+}
+
+func (s *snapshot) warnOfStale(plan *tenonv1.ResolveResponse) {
 	for _, searched := range plan.GetCatalogs() {
-		if message, stale := now.stale[searched.GetName()]; stale {
+		if message, stale := s.stale[searched.GetName()]; stale {
 			plan.Warnings = append(plan.Warnings, &tenonv1.Warning{Reason: tenonv1.ReasonCatalogStale, Message: message})
 		}
 	}
-	return plan, nil
 }
 
 func (s *service) Solve(ctx context.Context, req *tenonv1.SolveRequest) (*tenonv1.SolveResponse, error) {

@@ -45,6 +45,11 @@ func sameAnswer[Req, Resp proto.Message](t *testing.T, req Req,
 	}
 }
 
+func clusterUpgrade(t *testing.T) *tenonv1.PlanClusterUpgradeRequest {
+	return parse[tenonv1.PlanClusterUpgradeRequest](t, `{"request": {"cluster": {"kubernetesVersion": "1.30.0", "installed": [{"package": "lib", "bundle": "lib.v1.0.0"}]}},
+		"stops": [{"kubernetesVersion": "1.31.0"}]}`)
+}
+
 func TestSameAnswersAsInProcess(t *testing.T) {
 	sources := mainCatalog(t)
 	r := start(t, setup{sources: sources})
@@ -60,6 +65,7 @@ func TestSameAnswersAsInProcess(t *testing.T) {
 				for _, req := range requests {
 					sameAnswer(t, req, local.Resolve, c.Resolve)
 				}
+				sameAnswer(t, clusterUpgrade(t), local.PlanClusterUpgrade, c.PlanClusterUpgrade)
 				sameAnswer(t, problem, local.Solve, c.Solve)
 				sameAnswer(t, &tenonv1.CheckCatalogRequest{}, local.CheckCatalog, c.CheckCatalog)
 				sameAnswer(t, &tenonv1.ListCatalogsRequest{}, local.ListCatalogs, c.ListCatalogs)

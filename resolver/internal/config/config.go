@@ -21,7 +21,7 @@ import (
 // memory is about what the response's documents take, with their encoding.
 func (s *Shared) memory() int64 {
 	if s.brief {
-		return 0
+		return s.size / 2 // overrides stay
 	}
 	return 2 * s.size
 }

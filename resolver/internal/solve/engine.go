@@ -19,8 +19,9 @@ const (
 // shortestSlice is how long gini first searches before a look at the context.
 const shortestSlice = 10 * time.Millisecond
 
-// About what a request holds for a problem, with the candidates behind it.
-const bytesPerVariable, bytesPerLiteral = 1000, 24
+// About what a request holds for a problem's variable with the candidate behind it,
+// and for a variable and a literal in gini.
+const bytesPerCandidate, bytesPerVariable, bytesPerLiteral = 700, 300, 24
 
 // engine is gini, loaded with one problem.
 type engine struct {
@@ -38,7 +39,7 @@ func newEngine(ctx context.Context, w *scratch, p *Problem, switchable bool) (en
 	if err != nil {
 		return engine{}, err
 	}
-	if err := progress.Pace(ctx, bytesPerVariable*int64(max(p.vars, int32(w.vars)))+bytesPerLiteral*int64(len(w.lits))); err != nil {
+	if err := progress.Pace(ctx, bytesPerCandidate*int64(p.vars)+bytesPerVariable*int64(w.vars)+bytesPerLiteral*int64(len(w.lits))); err != nil {
 		return engine{}, err
 	}
 	size := progress.SizeFrom(ctx)
