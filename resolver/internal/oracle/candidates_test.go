@@ -115,7 +115,7 @@ func (c *trial) channelsFor(in *install, r *record) ([]*channel, string) {
 		switch {
 		case l == nil || catalog != "" && catalog != searched:
 			continue
-		case name == "" && in.pinned():
+		case name == "" && (in.pinned() || c.under(olmV1, in.pkg)):
 			return l.channels, ""
 		case name == "":
 			return l.channels[:1], ""
@@ -134,6 +134,9 @@ func (c *trial) offersFor(in *install, r *record) (offers []offer, reason string
 	channels, reason := c.channelsFor(in, r)
 	if reason != "" {
 		return nil, reason
+	}
+	if c.under(olmV1, in.pkg) {
+		return c.offersOfOLMv1(channels, in, r)
 	}
 	for _, ch := range channels {
 		offers = append(offers, ch.offers(ch.matches(in))...)

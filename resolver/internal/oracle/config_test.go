@@ -32,7 +32,7 @@ func addLayers(d dice, w *world, q *query, with features) {
 		layer.Packages = someOf(d, oneOf(d, 0, 0, 2), w.packages)
 		layer.When = oneOf(d, "", "", "", `cluster.labels["tier"] == "edge"`, `bundle.version != "2.0.0"`)
 		if with.apiRules && d.percent(60) {
-			layer.When = fmt.Sprintf(oneOf(d, servedRules...), apiName(oneOf(d, apiKinds...)))
+			layer.When = fmt.Sprintf(oneOf(d, servedRules...), apiName(oneOf(d, with.apis()...)))
 		}
 	}
 	for _, in := range q.installs {

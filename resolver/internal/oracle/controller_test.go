@@ -78,7 +78,7 @@ func (w *world) apply(c cluster, steps ...*tenonv1.Step) cluster {
 			r = *old
 		}
 		if brings(s) {
-			r = record{bundle: w.bundleOf(s), from: s.Catalog, channel: s.Channel, origin: s.Origin, health: r.health}
+			r = record{bundle: w.bundleOf(s), from: s.Catalog, channel: s.Channel, origin: s.Origin, health: r.health, installer: r.installer}
 		}
 		if r.configHash = s.ConfigHash; s.Action == actionRemove {
 			c = c.with(s.Package, nil)

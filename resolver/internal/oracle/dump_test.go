@@ -40,7 +40,9 @@ func (e *entry) describe() string {
 func (b *bundle) describe() string {
 	text := clause(len(b.provides) > 0, "; provides", b.provides) + clause(len(b.labels) > 0, "; labels", b.labels) +
 		clause(len(b.ships) > 0, "; ships {API optional}", b.ships) + clause(b.deprecated, "; deprecated", true) + clause(b.invalid, "; invalid", true) +
-		clause(b.minKube > 0, "; minKube", b.minKube) + clause(b.maxOpenShift > 0, "; maxOpenShift", b.maxOpenShift) + clause(b.config != "", "; config", b.config)
+		clause(b.minKube > 0, "; minKube", b.minKube) + clause(b.maxOpenShift > 0, "; maxOpenShift", b.maxOpenShift) + clause(b.config != "", "; config", b.config) +
+		clause(len(b.modes) > 0, "; modes", b.modes) + clause(b.published != span{}, "; published", b.published.asOpenShift()) +
+		clause(len(b.crds) > 0, "; CRDs {versions storage unserved}", b.crds) + clause(b.discouraged, "; discouraged", true)
 	for _, n := range b.needs {
 		text += "; " + word(n.intent) + " " + n.describe() + clause(n.wrapped, " wrapped", true) + clause(n.edgeOnly, " edgeOnly", true) + clause(n.whenServed != "", " when", n.whenServed)
 	}
@@ -76,6 +78,9 @@ func describe(resp *tenonv1.ResolveResponse) string {
 		for _, f := range p.Explanation.GetFacts() {
 			fmt.Fprintf(&out, "    %s %s %v %v: %s\n", word(f.Kind), f.Package, f.Bundles, mapped(f.Others, (*tenonv1.BundleRef).GetBundle), f.Text)
 		}
+	}
+	for _, w := range resp.Warnings {
+		fmt.Fprintln(&out, "  warning", w.Reason, w.Message)
 	}
 	return out.String()
 }

@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
@@ -19,7 +20,11 @@ import (
 
 const apiGroup = "x.io"
 
-func apiName(kind string) string { return apiGroup + "/v1/" + kind }
+func kindOf(api string) string { return strings.TrimSuffix(api, "2") }
+
+func versionOf(api string) string { return "v" + cmp.Or(strings.TrimPrefix(api, kindOf(api)), "1") }
+
+func apiName(api string) string { return apiGroup + "/" + versionOf(api) + "/" + kindOf(api) }
 
 func word(enum fmt.Stringer) string {
 	return strings.ToLower(enum.String()[strings.LastIndex(enum.String(), "_")+1:])
@@ -44,7 +49,7 @@ func (t test) value() string {
 	case isPackage:
 		return fmt.Sprintf(`{"packageName":%q,"versionRange":%q}`, t.name, t.versions)
 	case hasAPI:
-		return fmt.Sprintf(`{"group":%q,"version":"v1","kind":%q}`, apiGroup, t.name)
+		return fmt.Sprintf(`{"group":%q,"version":%q,"kind":%q}`, apiGroup, versionOf(t.name), kindOf(t.name))
 	case hasLabel:
 		return fmt.Sprintf(`{"label":%q}`, t.name)
 	case unknownType:
@@ -90,6 +95,28 @@ var servedRules = []string{
 	`[cluster].exists(c, '%s' in c['a' + 'p' + 'i' + 's'])`,
 }
 
+func (b *bundle) needsAreProperties() bool {
+	return !slices.ContainsFunc(b.needs, func(n *need) bool { return !n.plain() })
+}
+
+func (s span) asOpenShift() string {
+	switch s.high {
+	case s.low:
+		return fmt.Sprintf(`"=v4.%d"`, s.low)
+	case anyVersion.high:
+		return fmt.Sprintf(`"v4.%d"`, s.low)
+	}
+	return fmt.Sprintf(`"v4.%d-v4.%d"`, s.low, s.high)
+}
+
+func (c crd) json() string {
+	versions := mapped(c.versions, func(api string) string {
+		return fmt.Sprintf(`{"name":%q,"served":%t,"storage":%t}`, versionOf(api), api != c.unserved, api == c.storage)
+	})
+	return fmt.Sprintf(`{"apiVersion":"apiextensions.k8s.io/v1","kind":"CustomResourceDefinition","metadata":{"name":%q},"spec":{"group":%q,"names":{"kind":%q},"versions":%s}}`,
+		strings.ToLower(kindOf(c.storage))+"s."+apiGroup, apiGroup, kindOf(c.storage), jsonList(versions))
+}
+
 // facts spells the "properties" and "constraints" of a bundle. Its needs go in
 // one of the two, so that their order is plain.
 func (b *bundle) facts() string {
@@ -105,22 +132,37 @@ func (b *bundle) facts() string {
 	for _, label := range b.labels {
 		add(true, "olm.label", test{op: hasLabel, name: label}.value())
 	}
-	var optionals []string
+	ship := func(object string) {
+		add(true, "olm.bundle.object", fmt.Sprintf(`{"data":%q}`, base64.StdEncoding.EncodeToString([]byte(object))))
+	}
+	for _, c := range b.crds {
+		ship(c.json())
+	}
+	var optionals, metadata []string
 	for _, m := range b.ships {
-		object := fmt.Appendf(nil, `{"apiVersion":"%s/v1","kind":%q,"metadata":{"name":"it"}}`, apiGroup, m.api)
-		add(true, "olm.bundle.object", fmt.Sprintf(`{"data":%q}`, base64.StdEncoding.EncodeToString(object)))
+		name := "it" + strings.TrimPrefix(m.api, kindOf(m.api))
+		ship(fmt.Sprintf(`{"apiVersion":"%s/%s","kind":%q,"metadata":{"name":%q}}`, apiGroup, versionOf(m.api), kindOf(m.api), name))
 		if m.optional {
-			optionals = append(optionals, fmt.Sprintf(`{"group":%q,"kind":%q,"name":"it"}`, apiGroup, m.api))
+			optionals = append(optionals, fmt.Sprintf(`{"group":%q,"kind":%q,"name":%q}`, apiGroup, kindOf(m.api), name))
 		}
 	}
 	add(len(optionals) > 0, "olm.manifests.optional", fmt.Sprintf(`{"manifests":%s}`, jsonList(optionals)))
 	add(b.deprecated, "olm.deprecated", "{}")
 	add(b.invalid, "olm.package.required", `{"packageName":"ant","versionRange":"soon"}`)
-	add(b.minKube > 0, "olm.csv.metadata", fmt.Sprintf(`{"minKubeVersion":"1.%d.0"}`, b.minKube))
+	if b.minKube > 0 {
+		metadata = append(metadata, fmt.Sprintf(`"minKubeVersion":"1.%d.0"`, b.minKube))
+	}
+	if len(b.modes) > 0 {
+		metadata = append(metadata, `"installModes":`+jsonList(mapped(installModes, func(mode string) string {
+			return fmt.Sprintf(`{"type":%q,"supported":%t}`, mode, slices.Contains(b.modes, mode))
+		})))
+	}
+	add(len(metadata) > 0, "olm.csv.metadata", "{"+strings.Join(metadata, ",")+"}")
+	add(b.published != span{}, "tenon.openshiftVersions", b.published.asOpenShift())
 	add(b.maxOpenShift > 0, "olm.maxOpenShiftVersion", fmt.Sprintf(`"4.%d"`, b.maxOpenShift))
 	add(b.config != "", "tenon.config", b.config)
 	constraints := mapped(b.needs, (*need).json)
-	if len(filter(b.needs, (*need).plain)) == len(b.needs) {
+	if b.needsAreProperties() {
 		properties, constraints = append(properties, constraints...), nil
 	}
 	return fmt.Sprintf(`"properties":%s,"constraints":%s`, jsonList(properties), jsonList(constraints))
@@ -151,6 +193,11 @@ func (w *world) documents(name string) (docs []string) {
 		for _, b := range l.bundles() {
 			docs = append(docs, fmt.Sprintf(`{"schema":"olm.bundle","package":%q,"name":%q,"image":"%s/%s",%s}`, b.pkg, b.name(), name, b.name(), b.facts()))
 		}
+		if discouraged := filter(l.bundles(), func(b *bundle) bool { return b.discouraged }); len(discouraged) > 0 {
+			docs = append(docs, fmt.Sprintf(`{"schema":"olm.deprecations","package":%q,"entries":%s}`, l.pkg, jsonList(mapped(discouraged, func(b *bundle) string {
+				return fmt.Sprintf(`{"reference":{"schema":"olm.bundle","name":%q},"message":"old"}`, b.name())
+			}))))
+		}
 	}
 	return docs
 }
@@ -177,19 +224,30 @@ func (w *world) load() (err error) {
 }
 
 func (q *query) request() *tenonv1.ResolveRequest {
-	return &tenonv1.ResolveRequest{
+	req := &tenonv1.ResolveRequest{
 		Catalogs: q.search, Installs: mapped(q.installs, (*install).message), Removes: q.removes, Cluster: q.cluster.message(), SharedConfig: q.shared,
 		Policy: &tenonv1.Policy{MaxHops: uint32(q.maxHops), Dependencies: q.mode, Intents: q.overrides, Prefer: q.prefer, Forbid: q.forbid},
 	}
+	req.Policy.Installer, req.Policy.Upgrades = q.installer, q.upgrades
+	return req
 }
 
 func (in *install) message() *tenonv1.Install {
 	m := &tenonv1.Install{Package: in.pkg, Catalog: in.catalog, Channel: in.channel, Config: in.config}
+	for _, n := range in.needs {
+		m.Constraints = append(m.Constraints, n.message())
+	}
 	if in.byName {
 		m.Bundle = (&bundle{pkg: in.pkg, version: in.pin.low}).name()
 	} else if in.pinned() {
 		m.VersionRange = in.pin.String()
 	}
+	return m
+}
+
+func (n *need) message() *tenonv1.Constraint {
+	m := new(tenonv1.Constraint)
+	mustParse(n.json(), m)
 	return m
 }
 
@@ -207,6 +265,13 @@ func (c cluster) message() *tenonv1.Cluster {
 	if c.listsAPIs {
 		m.Apis = append(mapped(c.apis, apiName), "v1/Service")
 	}
+	if c.listsAPIs && c.servesCRDs {
+		m.Apis = append(m.Apis, "apiextensions.k8s.io/v1/CustomResourceDefinition")
+	}
+	m.InstallModes, m.StoredApis, m.Requested = c.modes, mapped(c.stored, apiName), mapped(c.requested, (*install).message)
+	for i, r := range c.neighbors {
+		m.Neighbors = append(m.Neighbors, &tenonv1.Neighbor{Namespace: fmt.Sprint("ns", i), Installed: r.message()})
+	}
 	return m
 }
 
@@ -217,6 +282,7 @@ func (r *record) message() *tenonv1.InstalledPackage {
 	}
 	m.Package, m.Bundle, m.Version = r.pkg, r.name(), fmt.Sprintf("%d.0.0", r.version)
 	m.Catalog, m.Channel, m.Origin, m.Health = r.from, r.channel, r.origin, r.health
+	m.Installer = r.installer
 	if r.configHash != "" {
 		m.Config = &tenonv1.AppliedConfig{Hash: r.configHash}
 	}

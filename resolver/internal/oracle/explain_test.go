@@ -88,6 +88,9 @@ func (c *trial) checkFixes(resp *tenonv1.ResolveResponse, p *tenonv1.PackageStat
 		if i == 3 || fix.Description == "" || slices.Contains(fix.Drop, p.Package) || i > 0 && len(fixes[i-1].Removes) > 0 && len(fix.Removes) == 0 {
 			return faultf("fixes", "number %d of %s is out of place", i+1, p.Package)
 		}
+		if len(fix.Intents) > 0 && c.installer == olmV0 && !slices.ContainsFunc(c.cluster.installed, func(r *record) bool { return !c.under(olmV0, r.pkg) }) {
+			return faultf("waiver under OLM v0", "%s: %s", p.Package, asJSON(fix))
+		}
 		fixed, f := c.ask(c.amend(fix))
 		if f != nil {
 			return f
@@ -106,6 +109,12 @@ func (c *trial) getsFurther(resp *tenonv1.ResolveResponse, before, now *tenonv1.
 	}
 	if now.Catalog != before.Catalog || now.Channel != before.Channel {
 		return true
+	}
+	if c.under(olmV1, now.Package) {
+		at := func(p *tenonv1.PackageStatus) *bundle {
+			return c.bundleOf(&tenonv1.Step{Catalog: p.Catalog, Package: p.Package, Bundle: p.Bundle})
+		}
+		return at(before) == nil || compareAsOLMv1(at(now), at(before)) < 0
 	}
 	ch := find(c.listing(now.Catalog, now.Package).channels, func(ch *channel) bool { return ch.name == now.Channel })
 	depth := func(name string) int {

@@ -3,6 +3,7 @@ package oracle
 import (
 	"math/bits"
 	"slices"
+	"strings"
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
@@ -46,6 +47,10 @@ func (c *trial) readFact(f *tenonv1.Fact) (holds func(set) bool, mentioned set) 
 func (c *trial) checkFacts(p *tenonv1.PackageStatus) *fault {
 	var facts []func(set) bool
 	var mentioned set
+	if c.confusesScopes(p.Explanation.Facts) {
+		c.seen["facts name a package of two scopes"]++
+		return nil
+	}
 	for _, f := range p.Explanation.Facts {
 		holds, names := c.readFact(f)
 		if holds == nil {
@@ -86,6 +91,21 @@ func (c *trial) checkFacts(p *tenonv1.PackageStatus) *fault {
 	return nil
 }
 
+// confusesScopes reports whether facts are about a neighbour, and also about its
+// package in another scope. Only their texts tell those apart.
+func (c *trial) confusesScopes(facts []*tenonv1.Fact) bool {
+	return slices.ContainsFunc(facts, func(neighbor *tenonv1.Fact) bool {
+		if neighbor.Kind != tenonv1.FactKind_FACT_KIND_INSTALLED || !strings.Contains(neighbor.Text, " in namespace ns") {
+			return false
+		}
+		c.seen["fact about a neighbour"]++
+		return slices.ContainsFunc(facts, func(f *tenonv1.Fact) bool {
+			return f != neighbor && f.Package == neighbor.Package && f.Kind != tenonv1.FactKind_FACT_KIND_REQUIRES ||
+				slices.ContainsFunc(f.Others, func(b *tenonv1.BundleRef) bool { return b.Package == neighbor.Package })
+		})
+	})
+}
+
 // isTrue reports whether the catalogs and the request bear a fact out.
 func (c *trial) isTrue(f *tenonv1.Fact) bool {
 	these, _ := c.named(f.Bundles)
@@ -98,8 +118,16 @@ func (c *trial) isTrue(f *tenonv1.Fact) bool {
 		return slices.Contains(c.removes, f.Package)
 	case tenonv1.FactKind_FACT_KIND_REQUIRES:
 		return each(these, func(b *bundle) bool {
-			return slices.ContainsFunc(c.needsOf(b, required), func(n *need) bool { return others&^n.matches == 0 })
+			return slices.ContainsFunc(slices.Concat(c.needsOf(b, required), c.cluster.reliedOnBy(b)), func(n *need) bool { return others&^n.matches == 0 })
 		})
+	case tenonv1.FactKind_FACT_KIND_EXCLUDED:
+		later := c.cluster // with all that any plan could store
+		if len(later.stored) > 0 {
+			for _, b := range c.bundles {
+				later.stored = union(later.stored, b.storage())
+			}
+		}
+		return f.Reason != tenonv1.ReasonClusterIncompatible || each(these, func(b *bundle) bool { return !later.fits(b) || !later.admits(b) })
 	case tenonv1.FactKind_FACT_KIND_CONFLICTS:
 		return each(these, func(b *bundle) bool { return others&^c.excludes(b) == 0 })
 	case tenonv1.FactKind_FACT_KIND_SHARED_API:

@@ -8,15 +8,26 @@ import (
 
 // features switches on what not every test can follow.
 type features struct {
-	config   bool
-	apiRules bool // constraints, and with config also layers, have rules that read cluster.apis
+	config     bool
+	apiRules   bool // constraints, and with config also layers, have rules that read cluster.apis
+	scope      bool // install modes, stored APIs, where bundles are published, and neighbours
+	installers bool
+	demands    bool // installs have constraints
+	requested  bool // the cluster asks for packages, and all are upgraded
+}
+
+// apis returns the APIs of a world.
+func (with features) apis() []string {
+	if with.scope || with.installers {
+		return []string{"Role", "Role2", "Secret", "Z"} // OLM v0 applies all kinds but the last
+	}
+	return []string{"W", "X", "Y", "Z"}
 }
 
 const newest = 6
 
 var (
 	packageNames = []string{"ant", "bee", "cod", "doe", "eel", "fox"}
-	apiKinds     = []string{"W", "X", "Y", "Z"}
 	labelNames   = []string{"red", "blue"}
 	anyVersion   = span{1, 99}
 )
@@ -74,6 +85,10 @@ func (m worldMaker) list(catalog, pkg string, count int) {
 		if i > 0 && m.percent(60) {
 			b.provides = bundles[i-1].provides
 		}
+		if m.scope {
+			m.confine(b)
+		}
+		b.discouraged = m.installers && m.percent(15)
 		bundles = append(bundles, b)
 	}
 	names := []string{"stable"}
@@ -124,12 +139,12 @@ func (m worldMaker) channel(name string, bundles []*bundle) *channel {
 
 func (m worldMaker) bundle(catalog, pkg string, version int) *bundle {
 	b := &bundle{catalog: catalog, pkg: pkg, version: version, deprecated: m.percent(m.flawed), invalid: m.percent(m.flawed / 2)}
-	b.provides = filter(apiKinds, func(string) bool { return m.percent(m.crowded / 2) })
+	b.provides = filter(m.apis(), func(string) bool { return m.percent(m.crowded / 2) })
 	b.labels = filter(labelNames, func(string) bool { return m.percent(15) })
 	for len(b.needs) < 3 && m.percent(m.needy) {
 		b.needs = append(b.needs, m.need(b))
 	}
-	for _, api := range apiKinds {
+	for _, api := range m.apis() {
 		if m.percent(m.shipping / 2) {
 			b.ships = append(b.ships, manifest{api, m.percent(40)})
 		}
@@ -149,7 +164,7 @@ func (m worldMaker) bundle(catalog, pkg string, version int) *bundle {
 func (m worldMaker) need(b *bundle) *need {
 	n := &need{intent: required, edgeOnly: m.percent(4), wrapped: true}
 	if m.apiRules && m.percent(50) {
-		n.edgeOnly, n.whenServed, n.spelling = false, oneOf(m.dice, slices.Concat(b.provides, b.provides, b.provides, apiKinds)...), m.IntN(len(servedRules))
+		n.edgeOnly, n.whenServed, n.spelling = false, oneOf(m.dice, slices.Concat(b.provides, b.provides, b.provides, m.apis())...), m.IntN(len(servedRules))
 	}
 	if m.percent(m.soft) {
 		n.intent = oneOf(m.dice, recommended, recommended, optional, suggested)
@@ -175,7 +190,7 @@ func (m worldMaker) need(b *bundle) *need {
 
 func (m worldMaker) leaf(b *bundle) test {
 	if m.percent(35) {
-		return test{op: hasAPI, name: oneOf(m.dice, apiKinds...)}
+		return test{op: hasAPI, name: oneOf(m.dice, m.apis()...)}
 	}
 	return m.packageTest(b)
 }
@@ -195,7 +210,7 @@ func randomQuery(d dice, w *world, with features) query {
 	if len(w.catalogs) > 1 && d.percent(40) {
 		q.search = someOf(d, oneOf(d, 1, 2, 2), w.catalogs)
 	}
-	q.cluster = randomCluster(d, w, q.search)
+	q.cluster = randomCluster(d, w, q.search, with)
 	for _, pkg := range someOf(d, oneOf(d, 0, 1, 1, 2, 2, 3, 3, 5), w.packages) {
 		q.installs = append(q.installs, randomInstall(d, w, q.search, pkg))
 	}
@@ -213,7 +228,7 @@ func randomQuery(d dice, w *world, with features) query {
 		if d.percent(40) {
 			o.Package = oneOf(d, w.packages...)
 		} else {
-			o.Api = oneOf(d, apiGroup, apiName(oneOf(d, apiKinds...)))
+			o.Api = oneOf(d, apiGroup, apiName(oneOf(d, with.apis()...)))
 		}
 		q.overrides = append(q.overrides, o)
 	}
@@ -222,6 +237,18 @@ func randomQuery(d dice, w *world, with features) query {
 	}
 	if with.config {
 		addLayers(d, w, &q, with)
+	}
+	if with.scope {
+		addScope(d, w, &q.cluster, with)
+	}
+	if with.installers {
+		addInstallers(d, &q)
+	}
+	if with.demands {
+		addDemands(d, w, &q, with)
+	}
+	if with.requested {
+		addRequested(d, w, &q, with)
 	}
 	return q
 }
@@ -243,10 +270,10 @@ func randomInstall(d dice, w *world, search []string, pkg string) *install {
 }
 
 // randomCluster makes no effort to be valid: what is installed may be broken or clash.
-func randomCluster(d dice, w *world, search []string) cluster {
+func randomCluster(d dice, w *world, search []string, with features) cluster {
 	c := cluster{kube: oneOf(d, 0, 29, 30), openShift: oneOf(d, 0, 10, 11), tier: oneOf(d, "", "edge", "core"), listsAPIs: d.percent(50)}
 	if c.listsAPIs {
-		c.apis = filter(apiKinds, func(string) bool { return d.percent(20) })
+		c.apis = filter(with.apis(), func(string) bool { return d.percent(20) })
 		c.unbacked = filter(c.apis, func(string) bool { return d.percent(35) })
 	}
 	share, outdated := oneOf(d, 0, 25, 50, 85), d.percent(40)
@@ -265,7 +292,7 @@ func randomCluster(d dice, w *world, search []string) cluster {
 			r.bundle = ch.entries[0].bundle
 		}
 		// Stored facts have no manifests, and those of a namesake may stand in for them.
-		storable := !slices.ContainsFunc(w.bundles, func(b *bundle) bool { return b.name() == r.name() && (len(b.ships) > 0 || b.config != "") })
+		storable := !slices.ContainsFunc(w.bundles, func(b *bundle) bool { return b.name() == r.name() && (len(b.ships)+len(b.crds) > 0 || b.config != "") })
 		r.stored = storable && d.percent(8)
 		if len(search) == 1 && search[0] != l.catalog {
 			if r.stored = true; !storable {

@@ -24,9 +24,9 @@ type hop struct {
 	repairs  []*need            // unmet requirements of installed bundles that were admitted
 }
 
-// setbacks are what unsupported resources have ruled out of a hop.
+// setbacks are what unsupported resources and refused bundles have ruled out of a hop.
 type setbacks struct {
-	stopped []string // installs that are blocked, and upgrades that wait
+	stopped map[string]*bundle // installs that are blocked, and upgrades that wait: the bundle at fault
 	leftOut []wish
 }
 
@@ -44,7 +44,7 @@ type pick struct {
 
 // planHop returns nil where the rules do not say who gives way to an unsupported resource.
 func (c *trial) planHop(before cluster) *hop {
-	s := new(setbacks)
+	s := &setbacks{stopped: map[string]*bundle{}}
 	for {
 		h := &hop{trial: c.on(before), setbacks: s, before: before, today: before.state(), offers: map[string][]offer{}, blocked: map[string]string{}, lacks: map[string][]*need{}}
 		h.gatherOffers()
@@ -57,6 +57,7 @@ func (c *trial) planHop(before cluster) *hop {
 			return h
 		}
 		c.seen["unsupported resource"]++
+		culprit := p.bundle
 		if p.wish != nil {
 			s.leftOut = append(s.leftOut, *p.wish)
 			continue
@@ -67,7 +68,7 @@ func (c *trial) planHop(before cluster) *hop {
 		if h.today.meets(p.bit) || c.install(p.pkg) == nil {
 			return nil
 		}
-		s.stopped = append(s.stopped, p.pkg)
+		s.stopped[p.pkg] = culprit
 	}
 }
 
@@ -93,9 +94,17 @@ func (h *hop) gatherOffers() {
 // binding returns the dependencies of b that must be met while it is there.
 func (h *hop) binding(b *bundle) []*need {
 	return filter(h.needsOf(b, required), func(n *need) bool {
-		return h.mode != reportMode && !h.before.serves(n.test) && (!h.today.meets(b.bit) || h.today.meets(n.matches))
+		return h.mode != reportMode && !h.ignoresNeeds(b) && !h.platformMeets(b, n) && (!h.today.meets(b.bit) || h.today.meets(n.matches))
 	})
 }
+
+// platformMeets reports whether a dependency of b takes no bundle.
+func (h *hop) platformMeets(b *bundle, n *need) bool {
+	return h.before.serves(n.test) && (h.today.meets(b.bit) || !h.under(olmV0, b.pkg))
+}
+
+// ignoresNeeds reports whether b is chosen whatever it needs, only to be refused.
+func (h *hop) ignoresNeeds(b *bundle) bool { return !h.today.meets(b.bit) && h.refuses(b) }
 
 // validStates tries every combination of bundles. The dependencies of excused do not count.
 func (h *hop) validStates(excused *bundle) []set {
@@ -116,7 +125,7 @@ func (h *hop) validStates(excused *bundle) []set {
 			grown = slices.Clone(states)
 		}
 		for _, o := range h.offers[pkg] {
-			if h.flaw(o.bundle, r != nil) == "" && !slices.Contains(bundles, o.bundle) && (o.bundle == excused || !slices.Contains(h.stopped, pkg)) {
+			if h.flaw(o.bundle, r != nil) == "" && !slices.Contains(bundles, o.bundle) && (o.bundle == excused || h.stopped[pkg] == nil) && !h.passesOver(o) {
 				bundles = append(bundles, o.bundle)
 			}
 		}
@@ -124,6 +133,9 @@ func (h *hop) validStates(excused *bundle) []set {
 			o := option{bit: b.bit, excludes: h.excludes(b)}
 			if h.today.meets(b.bit) {
 				o.excludes &^= h.today
+			}
+			if h.ignoresNeeds(b) {
+				o.excludes = b.rivals
 			}
 			if b != excused {
 				o.needs = mapped(h.binding(b), func(n *need) set { return n.matches })
@@ -136,6 +148,9 @@ func (h *hop) validStates(excused *bundle) []set {
 			}
 		}
 		states = grown
+	}
+	for _, n := range h.owed(h.before) {
+		states = filter(states, n.matches.meets)
 	}
 	for _, o := range options {
 		states = slices.DeleteFunc(states, func(s set) bool {
@@ -183,6 +198,10 @@ func (h *hop) reason(best *bundle) string {
 	if flaw := h.flaw(best, false); flaw != "" {
 		return flaw
 	}
+	culprit := h.stopped[best.pkg]
+	if culprit == best && h.refuses(best) {
+		return tenonv1.ReasonInstallerUnsupported
+	}
 	states := filter(h.validStates(best), best.bit.meets)
 	for _, demand := range h.admitted {
 		states = filter(states, demand)
@@ -196,6 +215,9 @@ func (h *hop) reason(best *bundle) string {
 	}
 	if len(states) == 0 {
 		return tenonv1.ReasonRequiredDependencyNotSatisfied
+	}
+	if h.refuses(culprit) {
+		return tenonv1.ReasonInstallerUnsupported
 	}
 	return tenonv1.ReasonRequiredResourceNotSupported
 }
@@ -244,7 +266,7 @@ func (h *hop) addRequired(first int) {
 	for i := first; i < len(h.picks); i++ {
 		p := h.picks[i]
 		binding := h.binding(p.bundle)
-		for _, n := range p.needs {
+		for _, n := range h.declared(p.bundle) {
 			if slices.Contains(binding, n) || slices.Contains(h.repairs, n) {
 				h.provide(p, n.matches, p.wish)
 			}
@@ -255,17 +277,17 @@ func (h *hop) addRequired(first int) {
 func (h *hop) recommend() {
 	for i := 0; i < len(h.picks) && h.mode == installMode; i++ {
 		p := h.picks[i]
-		if h.today.meets(p.bit) {
+		if h.today.meets(p.bit) || h.ignoresNeeds(p.bundle) {
 			continue
 		}
 		var wishes []wish
 		for _, n := range h.needsOf(p.bundle, recommended) {
-			if !h.before.serves(n.test) {
+			if !h.platformMeets(p.bundle, n) {
 				wishes = append(wishes, wish{p.bundle, n.matches})
 			}
 		}
 		for _, m := range p.ships {
-			if h.resourceIntent(m) == recommended && !h.served(m.api) {
+			if h.resourceIntent(p.bundle, m) == recommended && !h.before.hasAPI(m.api) {
 				wishes = append(wishes, wish{p.bundle, h.providers(m.api)})
 			}
 		}
@@ -279,14 +301,10 @@ func (h *hop) recommend() {
 	}
 }
 
-func (h *hop) served(api string) bool {
-	return !h.before.listsAPIs || slices.Contains(h.before.apis, api)
-}
-
 func (h *hop) unsupported(p *pick) bool {
-	return !h.today.meets(p.bit) && slices.ContainsFunc(p.ships, func(m manifest) bool {
-		return h.resourceIntent(m) == required && !h.served(m.api) && !h.picked.meets(h.providers(m.api))
-	})
+	return !h.today.meets(p.bit) && !h.seenByOLM && (h.refuses(p.bundle) || h.refusesKinds(p.bundle) || slices.ContainsFunc(p.ships, func(m manifest) bool {
+		return h.resourceIntent(p.bundle, m) == required && !h.before.hasAPI(m.api) && !h.picked.meets(h.providers(m.api))
+	}))
 }
 
 // after returns the cluster once the hop is applied.
@@ -306,7 +324,7 @@ func (h *hop) after() cluster {
 			r.origin = requested
 		}
 		if old := h.before.record(p.pkg); old != nil {
-			r.health = old.health
+			r.health, r.installer = old.health, old.installer
 		}
 		c = c.with(p.pkg, r)
 	}

@@ -95,7 +95,7 @@ func (q *query) uses(a, b *record, intents ...tenonv1.Intent) bool {
 		return false
 	}
 	supported := func(m manifest) bool {
-		return slices.Contains(b.provides, m.api) && slices.Contains(intents, q.resourceIntent(m))
+		return slices.Contains(b.provides, m.api) && slices.Contains(intents, q.resourceIntent(a.bundle, m))
 	}
 	return slices.ContainsFunc(a.ships, supported) || slices.ContainsFunc(q.needsOf(a.bundle, intents...), func(n *need) bool { return n.matches.meets(b.bit) })
 }
@@ -114,7 +114,7 @@ func (q *query) usesInTurn(m *move, a, b *record) bool {
 // relies reports whether, on a cluster, only b meets some requirement of a.
 func (q *query) relies(c cluster, a, b *record) bool {
 	return a != nil && b != nil && slices.ContainsFunc(q.needsOf(a.bundle, required), func(n *need) bool {
-		return n.matches&c.state() == b.bit && !c.serves(n.test)
+		return n.matches&c.state() == b.bit && (!c.serves(n.test) || q.under(olmV0, a.pkg) && !q.cluster.state().meets(a.bit) && !q.cluster.state().meets(b.bit))
 	})
 }
 
@@ -130,7 +130,7 @@ func (q *query) mustWait(a, b *move) (what string, strength int) {
 	case brings(a.Step) && current && q.relies(a.after, a.next, b.next):
 		return "a dependency", middling
 	case brings(a.Step) && current && a.before.listsAPIs && slices.ContainsFunc(a.next.ships, func(m manifest) bool {
-		return slices.Contains(b.next.provides, m.api) && !slices.Contains(b.before.apis, m.api)
+		return slices.Contains(b.next.provides, m.api) && !b.before.hasAPI(m.api)
 	}):
 		return "a resource's API", middling
 	case a.Action == actionRemove && b.Action == actionRemove && q.relies(b.before, b.old, b.before.record(a.Package)):

@@ -26,6 +26,10 @@ type query struct {
 	prefer, forbid []string
 	maxHops        int
 	shared         []*tenonv1.ConfigLayer
+	installer      tenonv1.Installer
+	upgrades       tenonv1.Upgrades
+
+	seenByOLM bool // it stands for what OLM v0 resolves by itself
 }
 
 type install struct {
@@ -33,6 +37,7 @@ type install struct {
 	pin                   span // zero for none
 	byName                bool // the pin is spelt as a bundle
 	config                []*tenonv1.ConfigLayer
+	needs                 []*need
 }
 
 func (in *install) pinned() bool { return in.pin != span{} }
@@ -43,6 +48,10 @@ type cluster struct {
 	listsAPIs       bool
 	apis, unbacked  []string
 	installed       []*record
+	servesCRDs      bool
+	modes, stored   []string
+	neighbors       []*record
+	requested       []*install
 }
 
 // A record is what a cluster reports of an installed package.
@@ -53,6 +62,7 @@ type record struct {
 	health        tenonv1.Health
 	stored        bool // it carries its bundle's facts
 	configHash    string
+	installer     tenonv1.Installer
 }
 
 func (q *query) install(pkg string) *install {
@@ -76,24 +86,46 @@ func (q *query) intent(t test, declared tenonv1.Intent) tenonv1.Intent {
 	return declared
 }
 
-func (q *query) resourceIntent(m manifest) tenonv1.Intent {
+func (q *query) resourceIntent(b *bundle, m manifest) tenonv1.Intent {
+	if q.under(olmV0, b.pkg) {
+		return required
+	}
 	if m.optional {
 		return q.intent(test{op: hasAPI, name: m.api}, optional)
 	}
 	return q.intent(test{op: hasAPI, name: m.api}, required)
 }
 
+// declared returns the needs of b, and then those that its install adds.
+func (q *query) declared(b *bundle) []*need {
+	switch in := q.install(b.pkg); {
+	case q.seenByOLM:
+		return filter(b.needs, b.hasAsProperty)
+	case in != nil && len(in.needs) > 0:
+		return slices.Concat(b.needs, in.needs)
+	}
+	return b.needs
+}
+
+// needIntent applies the overrides, which OLM v0 does not know of.
+func (q *query) needIntent(b *bundle, n *need) tenonv1.Intent {
+	if q.under(olmV0, b.pkg) && b.hasAsProperty(n) {
+		return required
+	}
+	return q.intent(n.test, n.intent)
+}
+
 // needsOf returns the dependencies of b that apply and have one of the intents.
 func (q *query) needsOf(b *bundle, intents ...tenonv1.Intent) []*need {
-	return filter(b.needs, func(n *need) bool {
-		return n.op != noneOf && q.cluster.applies(n) && slices.Contains(intents, q.intent(n.test, n.intent))
+	return filter(q.declared(b), func(n *need) bool {
+		return n.op != noneOf && q.cluster.applies(n) && slices.Contains(intents, q.needIntent(b, n))
 	})
 }
 
 // excludes returns the bundles that b cannot be installed with.
 func (q *query) excludes(b *bundle) set {
 	s := b.rivals
-	for _, n := range b.needs {
+	for _, n := range q.declared(b) {
 		if n.op == noneOf && q.cluster.applies(n) {
 			s |= n.matches
 		}
@@ -104,11 +136,13 @@ func (q *query) excludes(b *bundle) set {
 // flaw returns why b cannot be installed whatever else is, or "".
 func (q *query) flaw(b *bundle, upgrade bool) string {
 	switch {
+	case q.seenByOLM && !b.deprecated:
+		return ""
 	case b.invalid:
 		return tenonv1.ReasonInvalidBundle
 	case slices.ContainsFunc(q.needsOf(b, required), func(n *need) bool { return n.op == unknownType }):
 		return tenonv1.ReasonUnknownConstraint
-	case !q.cluster.fits(b):
+	case !q.cluster.fits(b), !q.cluster.admits(b):
 		return tenonv1.ReasonClusterIncompatible
 	case b.deprecated, !upgrade && slices.Contains(q.forbid, b.pkg):
 		return tenonv1.ReasonForbidden
@@ -128,7 +162,8 @@ func (c *trial) on(cl cluster) *trial {
 }
 
 func (c cluster) fits(b *bundle) bool {
-	return (c.kube == 0 || c.kube >= b.minKube) && (b.maxOpenShift == 0 || c.openShift <= b.maxOpenShift)
+	return (c.kube == 0 || c.kube >= b.minKube) && (b.maxOpenShift == 0 || c.openShift <= b.maxOpenShift) &&
+		(len(b.modes) == 0 || len(union(b.modes, c.modes)) == len(b.modes))
 }
 
 func (c cluster) record(pkg string) *record {
@@ -151,7 +186,8 @@ func (c cluster) serves(t test) bool {
 	if t.op == anyOf {
 		return slices.ContainsFunc(t.parts, c.serves)
 	}
-	return t.op == hasAPI && slices.Contains(c.apis, t.name) && !slices.Contains(c.unbacked, t.name) && !c.provides(t.name)
+	backed := slices.Contains(c.apis, t.name) && !slices.Contains(c.unbacked, t.name) || c.neighborProvides(t.name)
+	return t.op == hasAPI && backed && !c.provides(t.name)
 }
 
 // meets reports whether a dependency holds on the cluster.
@@ -159,7 +195,12 @@ func (c cluster) meets(n *need) bool { return c.state().meets(n.matches) || c.se
 
 // accepts reports whether a manifest of an API can be applied.
 func (c cluster) accepts(api string) bool {
-	return !c.listsAPIs || slices.Contains(c.apis, api) || c.provides(api)
+	return c.hasAPI(api) || c.provides(api)
+}
+
+// hasAPI reports whether an API is served, as far as is known.
+func (c cluster) hasAPI(api string) bool {
+	return !c.listsAPIs || slices.Contains(c.apis, api) || c.neighborProvides(api)
 }
 
 // with returns the cluster that a controller reports once pkg is r, or is
@@ -169,6 +210,9 @@ func (c cluster) with(pkg string, r *record) cluster {
 	c.installed = filter(c.installed, func(r *record) bool { return r != old })
 	if r != nil {
 		c.installed = append(c.installed, r)
+	}
+	if r != nil && len(c.stored) > 0 && (old == nil || old.bundle != r.bundle) {
+		c.stored = union(c.stored, r.storage())
 	}
 	if !c.listsAPIs {
 		return c

@@ -70,6 +70,7 @@ func agreesWithModel(c *trial) *fault {
 	}
 	got := mapped(resp.Steps, func(s *tenonv1.Step) string {
 		c.seen.note("three hops", s.Hop == 3)
+		c.seen.note("no channel", brings(s) && s.Channel == "")
 		c.seen.note("dependency moved", s.Action == actionUpgrade && s.Origin == dependency)
 		c.seen.note("added for a rule that began to hold", s.Hop > 1 && int(s.Hop) <= len(f.hops) && s.Action == actionInstall && slices.ContainsFunc(f.hops[s.Hop-1].repairs, func(n *need) bool {
 			return !c.cluster.applies(n)
@@ -82,10 +83,16 @@ func agreesWithModel(c *trial) *fault {
 	if slices.Sort(got); !slices.Equal(got, f.changes()) {
 		return faultf("steps", "want %q", f.changes())
 	}
+	if failure := f.checkSharedPlan(resp); failure != nil {
+		return failure
+	}
 	standings := c.on(f.end).standings(f.end)
 	for _, p := range resp.Packages {
 		c.seen["state "+word(p.State)]++
 		c.seen.note(p.Reason, p.Reason != "")
+		for _, u := range p.Unsatisfied {
+			c.seen["unsatisfied "+u.Constraint.Type]++
+		}
 		if failure := f.checkPackage(p, standings); failure != nil {
 			return failure
 		}
@@ -151,6 +158,16 @@ func (f *forecast) shortFor(in *install) []string {
 	if best, _ := f.offersFor(in, nil); first == nil && best[0].bundle != r.bundle {
 		return []string{tenonv1.ReasonHeldBack, tenonv1.ReasonStranded}
 	}
+	if f.under(olmV1, in.pkg) {
+		channels, _ := f.channelsFor(in, r)
+		all, _ := f.offersOfOLMv1(channels, in, nil)
+		if slices.ContainsFunc(all, func(o offer) bool {
+			return o.version > r.version && compareAsOLMv1(o.bundle, f.asListedIn(o.catalog, r.bundle)) < 0
+		}) {
+			return []string{tenonv1.ReasonStranded}
+		}
+		return []string{""}
+	}
 	reasons := []string{""}
 	channels, _ := f.channelsFor(in, r)
 	for _, ch := range channels {
@@ -207,11 +224,7 @@ func (f *forecast) listsLacks(p *tenonv1.PackageStatus) bool {
 	}
 	f.seen.note("several dependencies lacking", len(got) > 1)
 	return slices.ContainsFunc(f.hops, func(h *hop) bool {
-		want := mapped(h.lacks[p.Package], func(n *need) string {
-			c := new(tenonv1.Constraint)
-			mustParse(n.json(), c)
-			return demand(c)
-		})
+		want := mapped(h.lacks[p.Package], func(n *need) string { return demand(n.message()) })
 		return h.blocked[p.Package] == p.Reason && slices.Equal(union(got, nil), union(want, nil))
 	})
 }

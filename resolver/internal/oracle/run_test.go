@@ -125,6 +125,7 @@ func forAll(t *testing.T, quick int, with features, holds property, wanted ...st
 			}
 		}
 		c := &trial{world: w, query: randomQuery(d, w, with), number: n, seen: seen}
+		c.matchDemands()
 		f := holds(c)
 		if f == nil {
 			continue

@@ -25,9 +25,10 @@ func shrink(c *trial, holds property, f *fault) *fault {
 }
 
 func (s *shrinker) stillFails() bool {
-	if s.load() != nil || slices.ContainsFunc(s.cluster.installed, func(r *record) bool { return !slices.Contains(s.bundles, r.bundle) }) {
+	if s.load() != nil || slices.ContainsFunc(slices.Concat(s.cluster.installed, s.cluster.neighbors), func(r *record) bool { return !slices.Contains(s.bundles, r.bundle) }) {
 		return false
 	}
+	s.matchDemands()
 	f := s.holds(s.trial)
 	if f == nil || f.kind != s.fault.kind {
 		return false
@@ -59,7 +60,10 @@ func (s *shrinker) shrinkQuery() {
 	tryDropping(s, &s.cluster.installed, 0)
 	tryDropping(s, &s.overrides, 0)
 	tryDropping(s, &s.shared, 0)
-	for _, list := range []*[]string{&s.removes, &s.prefer, &s.forbid, &s.cluster.unbacked} {
+	tryDropping(s, &s.cluster.neighbors, 0)
+	tryDropping(s, &s.cluster.requested, 0)
+	tryValue(s, &s.installer, 0)
+	for _, list := range []*[]string{&s.removes, &s.prefer, &s.forbid, &s.cluster.unbacked, &s.cluster.modes, &s.cluster.stored} {
 		tryDropping(s, list, 0)
 	}
 	for _, number := range []*int{&s.maxHops, &s.cluster.kube, &s.cluster.openShift} {
@@ -74,10 +78,12 @@ func (s *shrinker) shrinkQuery() {
 			tryValue(s, &in.pin, span{})
 		}
 		tryDropping(s, &in.config, 0)
+		tryDropping(s, &in.needs, 0)
 	}
 	for _, r := range s.cluster.installed {
 		tryValue(s, &r.origin, requested)
 		tryValue(s, &r.health, 0)
+		tryValue(s, &r.installer, 0)
 	}
 }
 
@@ -97,6 +103,10 @@ func (s *shrinker) shrinkWorld() {
 			tryDropping(s, &b.provides, 0)
 			tryDropping(s, &b.labels, 0)
 			tryDropping(s, &b.ships, 0)
+			tryDropping(s, &b.crds, 0)
+			tryDropping(s, &b.modes, 0)
+			tryValue(s, &b.published, span{})
+			tryValue(s, &b.discouraged, false)
 			tryValue(s, &b.deprecated, false)
 			tryValue(s, &b.invalid, false)
 			tryValue(s, &b.minKube, 0)

@@ -148,22 +148,38 @@ func (c *trial) checkAction(s *tenonv1.Step, old *record, p *tenonv1.PackageStat
 // checkBundle checks a new bundle against its channel, and the cluster that it ends up on.
 func (c *trial) checkBundle(m *move) *fault {
 	b := m.next.bundle
-	ch := find(c.listing(b.catalog, b.pkg).channels, func(ch *channel) bool { return ch.name == m.Channel && ch.entry(b.version) != nil })
+	byV1, flaw := c.under(olmV1, b.pkg), c.on(m.before).flaw(b, m.old != nil)
+	leads := func(ch *channel) bool {
+		switch e := ch.entry(b.version); {
+		case e == nil || ch.name != m.Channel && (m.Channel != "" || !byV1):
+			return false
+		case m.old == nil:
+			return true
+		case byV1:
+			return e.declares(m.old.version)
+		case c.under(olmV0, b.pkg):
+			return slices.Contains(ch.successors(m.old.version, span{}), e)
+		default:
+			return ch.leads(m.old.version, e)
+		}
+	}
 	switch in := c.install(b.pkg); {
-	case ch == nil || m.old != nil && !ch.leads(m.old.version, ch.entry(b.version)):
+	case !slices.ContainsFunc(c.listing(b.catalog, b.pkg).channels, leads):
 		return faultf("no edge", "to %s in channel %q", b.name(), m.Channel)
-	case c.flaw(b, m.old != nil) != "":
-		return faultf("excluded bundle", "%s: %s", b.name(), c.flaw(b, m.old != nil))
-	case in != nil && (cmp.Or(in.catalog, m.Catalog) != m.Catalog || cmp.Or(in.channel, m.Channel) != m.Channel || m.old == nil && in.pinned() && !in.pin.has(b.version)):
+	case flaw != "":
+		return faultf("excluded bundle", "%s: %s", b.name(), flaw)
+	case c.refuses(b) || c.refusesKinds(b):
+		return faultf("refused bundle", "%s", b.name())
+	case in != nil && (cmp.Or(in.catalog, m.Catalog) != m.Catalog || cmp.Or(in.channel, m.Channel) != m.Channel || (m.old == nil || byV1) && in.pinned() && !in.pin.has(b.version)):
 		return faultf("not what was asked for", "%s", b.name())
-	case len(m.Resources) != len(b.ships):
+	case len(m.Resources) != len(b.ships)+len(b.crds):
 		return faultf("resources", "%s lists %d", b.name(), len(m.Resources))
 	}
 	for _, shipped := range b.ships {
 		r := find(m.Resources, func(r *tenonv1.Resource) bool { return r.Api == apiName(shipped.api) })
 		skipped := r.GetStatus() == tenonv1.ResourceStatus_RESOURCE_STATUS_SKIPPED
 		c.seen.note("resource skipped", skipped)
-		if r.GetIntent() != c.resourceIntent(shipped) || skipped == m.after.accepts(shipped.api) || skipped && r.Intent == required {
+		if r.GetIntent() != c.resourceIntent(b, shipped) || skipped == m.after.accepts(shipped.api) || skipped && r.Intent == required {
 			return faultf("resource", "%s has {%v}", b.name(), r)
 		}
 	}
@@ -172,6 +188,11 @@ func (c *trial) checkBundle(m *move) *fault {
 
 // checkHop checks that a hop breaks nothing that worked, and adds nothing broken.
 func (c *trial) checkHop(before, after cluster) *fault {
+	for _, n := range c.owed(before) {
+		if c.seen["a neighbour relies on this scope"]++; !after.state().meets(n.matches) {
+			return faultf("broken neighbour", "it needs %s", n.describe())
+		}
+	}
 	for _, r := range after.installed {
 		kept, clashes := before.state().meets(r.bit), c.excludes(r.bundle)&after.state()
 		if kept {
@@ -181,7 +202,8 @@ func (c *trial) checkHop(before, after cluster) *fault {
 			return faultf("clash", "%s and %s", r.name(), c.members(clashes)[0].name())
 		}
 		for _, n := range c.needsOf(r.bundle, required) {
-			if c.mode != reportMode && !after.meets(n) && (!kept || before.meets(n)) {
+			met := after.state().meets(n.matches) || after.serves(n.test) && (kept || !c.under(olmV0, r.pkg))
+			if c.mode != reportMode && !met && (!kept || before.meets(n)) {
 				return faultf("unmet requirement", "%s needs %s", r.name(), n.describe())
 			}
 		}

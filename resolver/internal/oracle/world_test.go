@@ -60,12 +60,16 @@ type entry struct {
 type bundle struct {
 	catalog, pkg          string
 	version               int
-	provides, labels      []string // an API is its kind
+	provides, labels      []string // an API is its kind, and a 2 if it is of v2
 	needs                 []*need
 	ships                 []manifest
 	deprecated, invalid   bool
-	minKube, maxOpenShift int    // minor versions; 0 for none
-	config                string // the JSON of a tenon.config property
+	minKube, maxOpenShift int      // minor versions; 0 for none
+	config                string   // the JSON of a tenon.config property
+	modes                 []string // the install modes that it supports, if it lists any
+	published             span     // minor versions of OpenShift; zero for all
+	crds                  []crd
+	discouraged           bool // by an olm.deprecations entry
 
 	// Set by load.
 	bit    set
@@ -182,10 +186,15 @@ func (w *world) index() {
 			b.rivals |= w.providers(api) &^ w.ofPackage(b.pkg)
 		}
 		for _, n := range b.needs {
-			if n.matches = w.where(n.passes); n.op == noneOf {
-				n.matches = w.where(func(other *bundle) bool { return other.pkg != b.pkg && !n.passes(other) })
-			}
+			w.match(n, b.pkg)
 		}
+	}
+}
+
+// match works out what a need of a package matches.
+func (w *world) match(n *need, pkg string) {
+	if n.matches = w.where(n.passes); n.op == noneOf {
+		n.matches = w.where(func(other *bundle) bool { return other.pkg != pkg && !n.passes(other) })
 	}
 }
 

@@ -56,11 +56,14 @@ func listAsked(req *tenonv1.ResolveRequest, today *state.State) ([]asked, error)
 		}
 		named[name], all = true, append(all, asked{entry, "cluster.requested", i, true})
 	}
+	rest := len(all)
 	for i, installed := range req.GetCluster().GetInstalled() {
 		if !named[installed.GetPackage()] {
 			all = append(all, asked{&tenonv1.Install{Package: installed.GetPackage()}, "cluster.installed", i, true})
 		}
 	}
+	// By name, so that the order in which a cluster is read decides nothing.
+	slices.SortFunc(all[rest:], func(a, b asked) int { return strings.Compare(a.GetPackage(), b.GetPackage()) })
 	for i, install := range req.GetInstalls() {
 		_, isRequested := requested[install.GetPackage()]
 		all[i].standing = isRequested || today.Find(install.GetPackage()) != nil

@@ -65,7 +65,11 @@ func (b *builder) expandInstalled(ctx context.Context, v solve.Var) error {
 	s := b.Candidates[v].Slot
 	home := b.State.Catalogs.Named(s.Installed.CatalogName())
 	for _, c := range s.Installed.Constraints {
-		if b.Request.Policy.Intent(s.Installed.Bundle, c) != required {
+		intent := c.Intent
+		if s.Neighbor == nil { // what another scope needs is not the caller's to waive
+			intent = b.Request.Policy.Intent(s.Installed.Bundle, c)
+		}
+		if intent != required {
 			continue
 		}
 		f := Fact{Slot: s, Constraint: c, Target: c.Target}

@@ -33,7 +33,7 @@ func (c *Choices) asOLMv1(r *request.Request, install *request.Install, current 
 		return
 	}
 	c.Channel = c.Graph.Ranked(channels, name != "")
-	ignoring := today != nil && install.IgnoresEdges()
+	ignoring, matched := today != nil && install.IgnoresEdges(), false
 	for _, e := range c.Channel.Entries {
 		to := e.Bundle
 		if !install.Accepts(to) || !install.MayTake(to) {
@@ -42,10 +42,13 @@ func (c *Choices) asOLMv1(r *request.Request, install *request.Install, current 
 		if current != nil && !ignoring && install.Accepts(current.Bundle) && c.Graph.CompareRank(to, current.Bundle) >= 0 {
 			break
 		}
-		c.Goal = cmp.Or(c.Goal, to)
 		in := slices.IndexFunc(channels, func(c *upgrade.Channel) bool {
 			return c.Index(to.Name) >= 0 && (current == nil || ignoring || c.Declares(current.Bundle, to))
 		})
+		// A deprecated bundle is not stranded for want of an edge to an older one.
+		if matched = true; in >= 0 || to.CompareAsOLMv1(current.Bundle) > 0 {
+			c.Goal = cmp.Or(c.Goal, to)
+		}
 		switch {
 		case in < 0:
 		case name == "":
@@ -58,7 +61,7 @@ func (c *Choices) asOLMv1(r *request.Request, install *request.Install, current 
 	case len(c.Offers) > 0:
 	case current != nil && (install.Accepts(current.Bundle) || len(earlier) > 0):
 		c.Goal = cmp.Or(c.Goal, current.Bundle)
-	case c.Goal != nil:
+	case matched:
 		c.Miss = tenonv1.ReasonNoUpgradePath
 	default:
 		c.Miss = tenonv1.ReasonVersionNotFound
