@@ -57,7 +57,7 @@ func unsupportedKinds(p *model.Package) []model.Finding {
 				kinds = append(kinds, kind)
 			}
 		}
-		if len(kinds) > 0 && (b.Channel == nil || !b.Channel.Loose) {
+		if len(kinds) > 0 && isOperator(b) {
 			found = append(found, model.Finding{
 				Reason: tenonv1.ReasonUnsupportedKind, Package: p.Name, Bundle: b.Name, File: b.File,
 				Message: "OLM v0 cannot install it, since it applies no " + text.List(model.Distinct(kinds), "or", mostNamed),
@@ -67,9 +67,12 @@ func unsupportedKinds(p *model.Package) []model.Finding {
 	return found
 }
 
+// isOperator reports whether b is for OLM, and no chart or add-on.
+func isOperator(b *model.Bundle) bool { return !b.IsChart() && (b.Channel == nil || !b.Channel.Loose) }
+
 // markNovelty lets each finding of the baseline account for one of today's: the
 // same one, or else one in the same place. Messages name heads and lines, which
-// move, and the first release's findings have no channel.
+// move.
 func markNovelty(findings, baseline []*tenonv1.Finding) {
 	type key struct{ reason, pkg, bundle, detail string }
 	for _, f := range findings {

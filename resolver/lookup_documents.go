@@ -34,7 +34,7 @@ type propertyDocument struct {
 // documents writes a bundle out as a file-based catalog holds it, and then the
 // catalog's own documents that it may use. Its error is a status.
 func documents(ctx context.Context, b *model.Bundle) ([]string, error) {
-	if b.Channel != nil && b.Channel.Loose {
+	if !isOperator(b) {
 		return nil, status.Errorf(codes.FailedPrecondition, "%s is a chart or an add-on, which a file-based catalog cannot hold", text.Printable(b.Name))
 	}
 	properties, err := writtenProperties(ctx, b)

@@ -59,7 +59,7 @@ func (s *service) CheckCatalog(ctx context.Context, req *tenonv1.CheckCatalogReq
 	}
 	for _, checked := range result.GetCatalogs() {
 		if message, stale := now.stale[checked.GetName()]; stale {
-			result.Findings = append(result.Findings, &tenonv1.Finding{Reason: tenonv1.ReasonCatalogStale, Catalog: checked.GetName(), Message: message})
+			result.Findings = append(result.Findings, &tenonv1.Finding{Reason: tenonv1.ReasonCatalogStale, Catalog: checked.GetName(), Message: message, Novelty: tenonv1.Novelty_NOVELTY_NEW})
 		}
 	}
 	return result, nil
