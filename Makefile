@@ -34,7 +34,7 @@ baseline:
 	cd proto && buf build --path tenon --exclude-source-info -o baseline.binpb
 	$(GO) test ./internal/apicheck -update
 
-# Needs etcd, kube-apiserver and kustomize on PATH, and TENON_TESTDATA. The tests
+# Needs etcd, helm, kube-apiserver, kubectl and kustomize on PATH, and TENON_TESTDATA. The tests
 # with OLM mostly wait, so all of them run at once. The first run compiles OLM.
 e2e:
 	$(GO) test -tags e2e -count=1 -parallel 16 -timeout 20m $(TESTFLAGS) ./internal/e2e

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tenon-resolver/tenon/internal/kube"
+	"github.com/tenon-resolver/tenon/internal/limits"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/cluster"
 )
@@ -32,7 +33,11 @@ func (r *readFlags) register(flags *pflag.FlagSet) {
 }
 
 // parse completes the options, before any cluster is read.
-func (r *readFlags) parse() error {
+func (r *readFlags) parse(flags *pflag.FlagSet) error {
+	// Where --timeout is for answers, it may lengthen a read, but does not shorten one.
+	if timeout, _ := flags.GetDuration("timeout"); timeout > limits.ReadTime {
+		r.options.Timeout = timeout
+	}
 	sources, err := parseCatalogSources(r.sources)
 	r.options.Catalogs = map[string]string{}
 	for _, source := range sources {
@@ -90,7 +95,7 @@ func (s *scopeFlags) register(flags *pflag.FlagSet) {
 }
 
 func (s *scopeFlags) read(cmd *cobra.Command, in *inputs) (*cluster.Scope, error) {
-	if err := s.parse(); err != nil {
+	if err := s.parse(cmd.Flags()); err != nil {
 		return nil, err
 	}
 	snapshot, err := s.snapshot(cmd, in)

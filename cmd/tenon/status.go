@@ -62,8 +62,8 @@ than Behind.`,
 			hasState := func(is func(survey.State) bool) bool {
 				return slices.ContainsFunc(report.Packages, func(row survey.Row) bool { return is(row.State) })
 			}
-			if !given(cmd.Flags(), "catalog") && !given(cmd.Flags(), "server") && hasState(func(s survey.State) bool { return s == survey.NotInCatalog }) {
-				printMessage(cmd.ErrOrStderr(), "only the demo catalog was searched: name yours with --catalog NAME=REF")
+			if len(clusters.clusters) > 0 && hasState(func(s survey.State) bool { return s == survey.NotInCatalog }) {
+				printMessage(cmd.ErrOrStderr(), catalogAdvice(cmd))
 			}
 			switch {
 			case err != nil:
@@ -75,6 +75,14 @@ than Behind.`,
 		})
 	}
 	return cmd
+}
+
+// catalogAdvice says why the packages of a cluster may be in no catalog.
+func catalogAdvice(cmd *cobra.Command) string {
+	if !given(cmd.Flags(), "catalog") && !given(cmd.Flags(), "server") {
+		return "only the demo catalog was searched: name yours with --catalog NAME=REF"
+	}
+	return "an operator is looked for in the catalog with the name of its source; --catalog-source SOURCE=NAME gives another"
 }
 
 func stateNames() (names []string) {

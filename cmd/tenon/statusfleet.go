@@ -58,7 +58,7 @@ func (f *fleetFlags) register(all *pflag.FlagSet) {
 
 // check finds the faults of the flags, before any catalog is loaded.
 func (f *fleetFlags) check(cmd *cobra.Command) error {
-	if err := f.parse(); err != nil {
+	if err := f.parse(cmd.Flags()); err != nil {
 		return err
 	}
 	f.in = &inputs{stdin: cmd.InOrStdin()}

@@ -117,7 +117,7 @@ func runWithCluster(m *testing.M, dir string) error {
 
 func checkPrerequisites() error {
 	var missing []error
-	for _, program := range []string{"etcd", "kube-apiserver", "kustomize"} {
+	for _, program := range []string{"etcd", "helm", "kube-apiserver", "kubectl", "kustomize"} {
 		_, err := exec.LookPath(program)
 		missing = append(missing, err)
 	}

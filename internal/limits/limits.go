@@ -15,4 +15,6 @@ const (
 	Nesting = 100
 	// SolveTime is the default bound on one resolve or solve.
 	SolveTime = 10 * time.Second
+	// ReadTime is the default bound on one read of a live cluster.
+	ReadTime = 30 * time.Second
 )

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/fields"
@@ -14,10 +13,9 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/tenon-resolver/tenon/internal/kube"
+	"github.com/tenon-resolver/tenon/internal/limits"
 	"github.com/tenon-resolver/tenon/internal/model"
 )
-
-const defaultTimeout = 30 * time.Second
 
 // Read reads a live cluster, and lists each kind once. It needs to list what OLM has
 // installed, in Options.Namespace if that is set, and OpenShift's ClusterVersion.
@@ -26,7 +24,7 @@ func Read(ctx context.Context, config *rest.Config, opts Options) (*Snapshot, er
 	if len(rest.IsValidPathSegmentName(opts.Namespace)) > 0 {
 		return nil, fmt.Errorf("%q is not the name of a namespace", opts.Namespace)
 	}
-	timeout := cmp.Or(opts.Timeout, defaultTimeout)
+	timeout := cmp.Or(opts.Timeout, limits.ReadTime)
 	client, err := kube.NewClient(config, timeout, opts.IgnoreGroups...)
 	if err != nil {
 		return nil, fmt.Errorf("cluster %s: %w", config.Host, err)

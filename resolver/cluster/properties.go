@@ -18,6 +18,10 @@ const propertiesAnnotation = "operatorframework.io/properties"
 type platform struct {
 	MinKubeVersion string                    `json:"minKubeVersion,omitempty"`
 	NativeAPIs     []metav1.GroupVersionKind `json:"nativeAPIs,omitempty"`
+	InstallModes   []struct {
+		Type      string `json:"type"`
+		Supported bool   `json:"supported"`
+	} `json:"installModes,omitempty"`
 }
 
 // facts returns the package and the properties that OLM recorded when it
@@ -57,7 +61,7 @@ func (c csv) facts() (packageName string, properties []*tenonv1.Property, err er
 	if packageName == "" {
 		return "", nil, nil
 	}
-	if c.Spec.MinKubeVersion == "" && len(c.Spec.NativeAPIs) == 0 {
+	if c.Spec.MinKubeVersion == "" && len(c.Spec.NativeAPIs)+len(c.Spec.InstallModes) == 0 {
 		return packageName, properties, nil
 	}
 	metadata := &tenonv1.Property{Type: "olm.csv.metadata", Value: &structpb.Value{}}

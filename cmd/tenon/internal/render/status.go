@@ -16,7 +16,7 @@ import (
 const (
 	screenful     = 40 // rows that are worth reading one by one
 	namedPlaces   = 3  // of a group of rows
-	longestDetail = 10 // messages shown
+	longestDetail = 5  // messages shown of one state
 )
 
 // StatusJSON writes a survey as JSON.
@@ -72,11 +72,16 @@ func Status(w io.Writer, style Style, report *survey.Report) error {
 		return survey.Row{Package: row.Package, State: row.State, Message: row.Message}
 	})
 	details = slices.DeleteFunc(details, func(g rowGroup) bool { return !g.State.NeedsAttention() && g.State != survey.NewerChannel })
-	for _, g := range details[:min(len(details), longestDetail)] {
+	seen, more := map[survey.State]int{}, 0
+	for _, g := range details {
+		if seen[g.State]++; seen[g.State] > longestDetail {
+			more++
+			continue
+		}
 		p.heading(cell{string(g.State), stateColor(g.State)}, cell{": " + g.Package, bold}, cell{text: inPlaces(g.places)})
 		p.paragraph(gap, g.Message)
 	}
-	if more := len(details) - longestDetail; more > 0 {
+	if more > 0 {
 		p.heading(cell{text: "-o yaml has " + text.Count(more, "more explanation") + "."})
 	}
 
