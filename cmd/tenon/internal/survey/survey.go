@@ -86,7 +86,7 @@ func Rows(ctx context.Context, resolve Resolve, req *tenonv1.ResolveRequest) ([]
 	listed := map[string]bool{}
 	for _, p := range req.GetCluster().GetInstalled() {
 		now, end := today.status[p.Package], furthest.status[p.Package]
-		row := Row{Package: p.Package, Version: cmp.Or(p.Version, now.GetVersion()), Channel: cmp.Or(p.Channel, now.GetChannel())}
+		row := Row{Package: p.Package, Version: cmp.Or(p.Version, now.GetVersion()), Channel: cmp.Or(p.Channel, next.status[p.Package].GetChannel())}
 		if row.State, row.Message = judge(p, today, next); row.State == Unavailable && olmHasSeenMore(req.Cluster, p) {
 			row.State, row.Message = judgeWorking(p.Package, today, next)
 		}
@@ -97,7 +97,8 @@ func Rows(ctx context.Context, resolve Resolve, req *tenonv1.ResolveRequest) ([]
 	}
 	for _, wanted := range slices.Concat(req.GetInstalls(), req.GetCluster().GetRequested()) {
 		if !listed[wanted.Package] {
-			rows = append(rows, Row{Package: wanted.Package, Channel: wanted.Channel, State: Stuck, Message: whyStuck(next.status[wanted.Package])})
+			end := next.status[wanted.Package]
+			rows = append(rows, Row{Package: wanted.Package, Channel: cmp.Or(wanted.Channel, end.GetChannel()), State: Stuck, Message: whyStuck(end)})
 			listed[wanted.Package] = true
 		}
 	}
