@@ -1,8 +1,10 @@
 package config_test
 
 import (
+	"errors"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 	"weak"
 
@@ -74,6 +76,30 @@ func TestReadsAPIs(t *testing.T) {
 		req := request([]*tenonv1.ConfigLayer{{Name: "always"}, {Name: "sometimes", When: rule}})
 		if got := must(config.Compile(req, noCatalogs)).ReadsAPIs(); got != want {
 			t.Errorf("%q: got %v", rule, got)
+		}
+	}
+}
+
+func TestWhatIsReadFromDiskIsKeptWithinALimit(t *testing.T) {
+	shared, reads, gone := compile(request(nil)), 0, errors.New("it is gone")
+	onDisk := func(size int, faults ...error) config.Input {
+		b, whole := kiln("{}"), kiln(toJSON(object{"defaults": object{"text": strings.Repeat("x", size)}}))
+		b.Config.Reread = func() (*model.Bundle, error) {
+			if reads++; reads <= len(faults) {
+				return nil, faults[reads-1]
+			}
+			return whole, nil
+		}
+		return input(b, request(nil))
+	}
+	small, large := onDisk(1, gone), onDisk(8<<20)
+	for i, step := range []struct {
+		in    config.Input
+		err   error
+		reads int
+	}{{small, gone, 1}, {small, nil, 2}, {small, nil, 2}, {large, nil, 3}, {large, nil, 3}, {small, nil, 4}} {
+		if _, err := shared.Merge(t.Context(), step.in); !errors.Is(err, step.err) || reads != step.reads {
+			t.Fatalf("step %d: got the error %v after %d reads, want %v after %d", i, err, reads, step.err, step.reads)
 		}
 	}
 }
