@@ -37,7 +37,7 @@ baseline:
 # Needs etcd, helm, kube-apiserver, kubectl and kustomize on PATH, and TENON_TESTDATA. The tests
 # with OLM mostly wait, so all of them run at once. The first run compiles OLM.
 e2e:
-	$(GO) test -tags e2e -count=1 -parallel 16 -timeout 20m $(TESTFLAGS) ./internal/e2e
+	$(GO) test -tags e2e -count=1 -parallel 24 -timeout 20m $(TESTFLAGS) ./internal/e2e
 
 # The harness is a module of its own. docs/performance.md lists its BENCHFLAGS.
 .PHONY: bench bench-small

@@ -5,6 +5,8 @@ package e2e
 import (
 	"regexp"
 	"strings"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 )
 
 var (
@@ -37,7 +39,7 @@ func (s *scope) follow(file string) {
 			return regexp.MustCompile(pattern).ReplaceAllString(document, replacement)
 		})
 	}
-	mayDelete := false
+	var waitedBefore []v1alpha1.InstallPlan
 	for _, instruction := range instructions(file) {
 		var words []string
 		says := func(pattern string) bool {
@@ -49,6 +51,7 @@ func (s *scope) follow(file string) {
 			if s.stale != nil && words[1] != "" {
 				s.awaitOffer(s.stale...)
 			}
+			waitedBefore = s.waiting()
 			for i, document := range strings.Split(file, "\n---\n") {
 				if s.slow && i > 1 {
 					s.settle()
@@ -59,19 +62,15 @@ func (s *scope) follow(file string) {
 			edit(words[1], `channel: .*`, "channel: "+words[2])
 		case says(`^In this file, uncomment Subscription (\S+)\.$`):
 			edit(words[1], `(?m)^# `, "")
-		case says(`^Delete any waiting InstallPlan that differs from the next step's\. `):
-			mayDelete = true
+		case says(`^Delete any InstallPlan that was waiting for approval before step \d+\. `):
+			for _, plan := range waitedBefore {
+				s.delete(installPlans, plan.Name)
+			}
 		case says(`^Delete Subscription (\S+), and then the ClusterServiceVersion (\S+)\.$`):
 			s.delete(subscriptions, words[1])
 			s.delete(csvs, words[2])
 		case says(`^Approve the newest InstallPlan, for (.+)\. Wait until each CSV has succeeded\.$`):
 			bundles := separator.Split(words[1], -1)
-			for _, plan := range s.waiting() {
-				if mayDelete && !lists(plan, bundles) {
-					s.delete(installPlans, plan.Name)
-				}
-			}
-			mayDelete = false
 			s.approve(bundles...)
 			s.awaitSucceeded(bundles...)
 		case says(`^Leave any other InstallPlan unapproved`):

@@ -128,6 +128,7 @@ func TestOLMSharesAnInstallPlan(t *testing.T) {
 	s.awaitOffer("harrow.v1.0.0", "plough.v2.0.0")
 }
 
+// The stale InstallPlan has the right bundles, but would subscribe to pasture again.
 func TestOLMAddsADependencyInALaterHop(t *testing.T) {
 	withOLM(t)
 	s := newScope(t, "later",
@@ -135,7 +136,7 @@ func TestOLMAddsADependencyInALaterHop(t *testing.T) {
 		operator{name: "pasture", channels: stable("1.0.0", "2.0.0")})
 	s.ownGroup()
 	s.install("dairy", "1.0.0")
-	s.stale = []string{"dairy.v2.0.0", "pasture.v2.0.0"}
+	s.stale = []string{"dairy.v2.0.0", "pasture.v1.0.0"}
 	s.commit([]string{"dairy"}, "dairy.v2.0.0", "pasture.v1.0.0")
 }
 

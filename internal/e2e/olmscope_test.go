@@ -103,10 +103,6 @@ func (s *scope) waiting() []v1alpha1.InstallPlan {
 	return plans
 }
 
-func lists(plan v1alpha1.InstallPlan, bundles []string) bool {
-	return slices.Equal(sorted(plan.Spec.ClusterServiceVersionNames), sorted(bundles))
-}
-
 // awaitOffer waits until the newest waiting InstallPlan lists exactly these
 // bundles, and a Subscription says that it waits for it. It returns its name.
 func (s *scope) awaitOffer(bundles ...string) (name string) {
@@ -114,7 +110,7 @@ func (s *scope) awaitOffer(bundles ...string) (name string) {
 	s.await(fmt.Sprint("OLM offers ", bundles), func() bool {
 		s.retryResolution()
 		plans := s.waiting()
-		if len(plans) == 0 || !lists(plans[0], bundles) {
+		if len(plans) == 0 || !slices.Equal(sorted(plans[0].Spec.ClusterServiceVersionNames), sorted(bundles)) {
 			return false
 		}
 		name = plans[0].Name

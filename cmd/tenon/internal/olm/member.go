@@ -94,12 +94,6 @@ func (m *member) next() *tenonv1.Step {
 	return &tenonv1.Step{Bundle: m.Bundle, Version: m.Version, Channel: m.Channel, Catalog: m.Catalog}
 }
 
-// switchesCatalog reports whether an installed package is to come from another catalog.
-func (m *member) switchesCatalog() bool {
-	from := m.installed.GetCatalog()
-	return from != "" && from != m.next().Catalog && (m.isWanted() || len(m.moves) > 0)
-}
-
 // firstHop returns the hop from which the package has an object.
 func (m *member) firstHop() uint32 {
 	if m.installed != nil {

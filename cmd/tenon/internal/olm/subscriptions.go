@@ -69,22 +69,18 @@ func (p *plan) tellSubscriptionHop(s *stream, hop uint32) {
 	}
 	early, late := p.removals(hop)
 	remove(early)
-	outdated := len(early) > 0
+	firstChange, outdated := len(s.instructions)+1, len(early) > 0
 	if hop == 1 {
 		outdated = p.tellFirstChanges(s) || outdated
 	} else {
 		outdated = p.tellLaterChanges(s, hop) || outdated
 	}
-	// While an InstallPlan waits, OLM ignores a change of channel. To approve that
-	// plan would lead the package away from its route.
-	bundles := p.bundlesIn(hop)
-	switch {
-	case hop == 1 && slices.ContainsFunc(p.members, (*member).switchesCatalog), outdated && len(bundles) == 0:
-		s.tell("Delete any InstallPlan that is waiting for approval.")
-	case outdated:
-		s.tell("Delete any waiting InstallPlan that differs from the next step's. OLM makes a new one.")
+	// While an InstallPlan waits, OLM ignores a change of channel. And one that adds a
+	// dependency subscribes to it a second time, so even its bundles do not tell a stale one.
+	if outdated {
+		s.tell("Delete any InstallPlan that was waiting for approval before step %d. OLM makes a new one.", firstChange)
 	}
-	if len(bundles) > 0 {
+	if bundles := p.bundlesIn(hop); len(bundles) > 0 {
 		s.tell("Approve the newest InstallPlan, for %s. Wait until each CSV has succeeded.", all(bundles))
 	}
 	remove(late)
@@ -92,20 +88,23 @@ func (p *plan) tellSubscriptionHop(s *stream, hop uint32) {
 
 // tellFirstChanges reports whether they outdate an InstallPlan that is waiting.
 func (p *plan) tellFirstChanges(s *stream) (outdated bool) {
+	// OLM may have chosen a new package already: for an upgrade that needs it, or
+	// for a Subscription that has installed nothing yet.
+	upgrades := slices.ContainsFunc(p.members, func(m *member) bool { return m.installed != nil && m.next().Hop == 1 })
 	for _, m := range p.members {
-		// OLM has resolved a Subscription that has installed nothing yet, perhaps to another bundle.
-		outdated = outdated || m.installed == nil && m.written && m.existing.Name != ""
+		outdated = outdated || m.installed == nil && m.written && m.firstHop() == 1 && (upgrades || m.existing.Name != "")
 		if m.installed == nil || !m.isWanted() && len(m.moves) == 0 {
 			continue
 		}
 		next := m.next()
 		turns := next.Channel != m.installed.Channel
-		outdated = outdated || turns
+		switches := m.installed.Catalog != "" && next.Catalog != m.installed.Catalog
+		outdated = outdated || turns || switches
 		if m.written {
 			continue
 		}
 		changes := []string{"installPlanApproval to Manual"}
-		if m.switchesCatalog() {
+		if switches {
 			namespace, name := p.Sources.CatalogSource(next.Catalog)
 			changes = append(changes, "source to "+name, "sourceNamespace to "+namespace)
 		}
