@@ -83,8 +83,8 @@ func (x *stretch) verdict(ctx context.Context) (string, []wall, error) {
 		return said, nil, nil
 	}
 	would := report.Versions(fitting) + " would fit, but "
-	if x.frozen[waypoint{x.leg, x.start.Package}] {
-		return would + "the search for a way round its dependencies gave up after " + text.Count(mostRounds, "detour") + ".", nil, nil
+	if x.gaveUp(x.start.Package) {
+		return would + "the search for a way round its dependencies gave up after " + text.Count(mostDetours, "detour") + ".", nil, nil
 	}
 	// What the edges alone lead to.
 	var ends, accepted bool

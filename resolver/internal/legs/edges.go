@@ -62,8 +62,14 @@ func (x *stretch) successors(c *upgrade.Channel, from *model.Bundle) []int {
 	var entries []int
 	switch installer := x.installer(); {
 	case installer == request.OLMv0:
-		if i := x.offer(c, from); i >= 0 {
-			entries = append(entries, i)
+		// It passes over a successor whose dependencies cannot be met, as those of a banned one may not.
+		for _, i := range c.ChainSuccessors(from) {
+			if likely := x.offer(c, from); likely < 0 || i < likely {
+				continue
+			}
+			if entries = append(entries, i); x.ban(move{x.leg, from.Package, c.Entries[i].Bundle.Name}) == "" {
+				break
+			}
 		}
 	case installer == request.OLMv1 || x.install.IgnoresEdges():
 		for i, e := range c.Entries {
@@ -84,7 +90,7 @@ func (x *stretch) successors(c *upgrade.Channel, from *model.Bundle) []int {
 
 // obstacle returns why a hop from a place to b cannot be taken, continuing b's name, or "".
 func (x *stretch) obstacle(ctx context.Context, from *place, b *model.Bundle) (string, error) {
-	if ban := x.bans[ban{x.leg, b.Package, b.Name}]; ban != "" {
+	if ban := x.ban(move{x.leg, b.Package, b.Name}); ban != "" {
 		return ban, nil
 	}
 	key := obstacleKey{b, from.stored}

@@ -4,8 +4,11 @@
 // A scout searches each package's edges alone, through all the stops, and proposes
 // its cheapest way. The proposals of a leg are then planned together, hop by hop,
 // so every verdict is the solver's. Where a package gets stuck, the solver is asked
-// which others would have to move for it. Those get a waypoint; or, if none can,
-// the hop is banned. Then the scouts search again.
+// where the others would have to be for it. Those get a meeting; or, if they cannot
+// get there, the hop is banned. Then the scouts search again.
+//
+// If dependencies end the trip early, it is planned again with hindsight. The
+// attempt that gets furthest is the answer.
 package legs
 
 import (
@@ -19,48 +22,42 @@ import (
 	"github.com/tenon-resolver/tenon/resolver/internal/state"
 )
 
-// mostRounds bounds the detours of one trip. After that a package that is stuck stays so.
-const mostRounds = 64
-
 // Leg is the way to one stop.
 type Leg struct {
 	Stop     *tenonv1.Stop
 	Plan     *plan.Plan
 	Warnings []*tenonv1.Warning
 	Blockers []*tenonv1.Blocker
+
+	outlook *outlook
 }
 
-// detours are what the solver has found that the scouts could not see.
-type detours struct {
-	bans      map[ban]string // why, continuing the bundle's name
-	waypoints map[waypoint][]string
-	frozen    map[waypoint]bool
-	rounds    int
-}
-
-// ban is a bundle that a leg must not bring.
-type ban struct {
+// move is a bundle that a leg brings.
+type move struct {
 	leg         int
 	pkg, bundle string
-}
-
-// waypoint is a package in a leg.
-type waypoint struct {
-	leg int
-	pkg string
 }
 
 // outlook is the rest of a trip, as seen from the start of a leg.
 type outlook struct {
 	*Trip
-	*detours
-	leg      int
-	today    *state.State // as the leg starts
-	installs map[string]*request.Install
-	states   []*state.State // today at each stage, made on first use
+	*hindsight
+	detours
+	leg    int
+	before []Leg
+	today  *state.State   // as the leg starts
+	states []*state.State // today at each stage, made on first use
 }
 
 func (t *Trip) legs() int { return len(t.stages) - 1 }
+
+func (t *Trip) outlook(h *hindsight, before []Leg) *outlook {
+	o := &outlook{t, h, newDetours(), len(before), before, t.request.Today, make([]*state.State, len(t.stages))}
+	if o.leg > 0 {
+		o.today = t.arrive(before[o.leg-1].Plan.End(), o.leg)
+	}
+	return o
+}
 
 func (o *outlook) on(stage int) *state.State {
 	if o.states[stage] == nil {
@@ -69,61 +66,44 @@ func (o *outlook) on(stage int) *state.State {
 	return o.states[stage]
 }
 
-// Plan returns the legs, up to the first that has blockers.
-func (t *Trip) Plan(ctx context.Context) ([]Leg, error) {
-	found := &detours{bans: make(map[ban]string), waypoints: make(map[waypoint][]string), frozen: make(map[waypoint]bool)}
-	installs := make(map[string]*request.Install, len(t.request.Installs))
-	for _, install := range t.request.Installs {
-		if t.request.Today.Find(install.Package) != nil {
-			installs[install.Package] = install
-		}
+// ban returns why a move must not be made, continuing the bundle's name, or "".
+func (o *outlook) ban(m move) string {
+	if m.leg > o.leg {
+		return o.foreseen[m]
 	}
-	var legs []Leg
-	for len(legs) < t.legs() {
-		o := &outlook{Trip: t, detours: found, leg: len(legs), today: t.request.Today, installs: installs, states: make([]*state.State, len(t.stages))}
-		if o.leg > 0 {
-			o.today = t.arrive(legs[o.leg-1].Plan.End(), o.leg)
-		}
-		leg, err := o.planLeg(ctx)
-		switch {
-		case err != nil:
-			return nil, err
-		case leg == nil:
-			// A new detour may call for an earlier move.
-			found.rounds, legs = found.rounds+1, nil
-		case len(leg.Blockers) > 0:
-			return append(legs, *leg), nil
-		default:
-			legs = append(legs, *leg)
-		}
-	}
-	return legs, nil
+	return cmp.Or(o.bans[m], o.avoided[m])
 }
 
-// planLeg returns nil if it has found a detour.
-func (o *outlook) planLeg(ctx context.Context) (*Leg, error) {
-	f := flight{outlook: o, courses: make(map[string]*course)}
-	p, err := f.fly(ctx)
+// attempt returns the legs, up to the first that has blockers.
+func (t *Trip) attempt(ctx context.Context, h *hindsight) (legs []Leg, err error) {
+	for {
+		leg, err := t.outlook(h, legs).planLeg(ctx)
+		if legs = append(legs, leg); err != nil || len(leg.Blockers) > 0 || len(legs) == t.legs() {
+			return legs, err
+		}
+	}
+}
+
+func (o *outlook) planLeg(ctx context.Context) (Leg, error) {
+	p, err := o.flyRoundObstacles(ctx)
 	if err != nil {
-		return nil, err
+		return Leg{}, err
 	}
-	if changed, err := f.findDetours(ctx, p); changed || err != nil {
-		return nil, err
-	}
-	leg := &Leg{Stop: o.stages[o.leg+1].stop, Plan: p}
+	leg := Leg{Stop: o.stages[o.leg+1].stop, Plan: p, outlook: o}
 	for _, installed := range p.End().Installed {
 		if len(o.on(o.leg+1).Misfits(installed.Bundle)) == 0 {
 			continue
 		}
 		blocker, err := o.scout(cmp.Or(o.today.Find(installed.Package), installed)).blocker(ctx)
 		if err != nil {
-			return nil, err
+			return Leg{}, err
 		}
 		leg.Blockers = append(leg.Blockers, blocker)
+		o.suspect(installed.Package)
 	}
 	if len(leg.Blockers) > 0 {
 		if leg.Plan, err = plan.Follow(ctx, o.bare(o.today), nil, &rules.Pilot{}); err != nil {
-			return nil, err
+			return Leg{}, err
 		}
 	}
 	for _, installed := range leg.Plan.End().Installed {

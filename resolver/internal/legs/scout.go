@@ -10,7 +10,6 @@ import (
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/request"
-	"github.com/tenon-resolver/tenon/resolver/internal/rules"
 	"github.com/tenon-resolver/tenon/resolver/internal/state"
 	"github.com/tenon-resolver/tenon/resolver/internal/upgrade"
 )
@@ -48,11 +47,19 @@ func (p *place) rest() *place {
 	return &place{bundle: p.bundle, channel: p.channel, crds: p.crds, stored: p.stored}
 }
 
-// path returns the hops that lead to the place.
+// path returns the hops that lead to the place, less any that come full circle.
 func (p *place) path() []*place {
 	var path []*place
-	for ; p.from != nil; p = p.from {
-		path = append(path, p)
+	for p.from != nil {
+		first := p
+		for earlier := p.from; earlier != nil; earlier = earlier.from {
+			if earlier.bundle.Name == p.bundle.Name {
+				first = earlier
+			}
+		}
+		if p = first; p.from != nil {
+			path, p = append(path, p), p.from
+		}
 	}
 	slices.Reverse(path)
 	return path
@@ -84,8 +91,12 @@ func (s *scout) find(stage int) *model.Package {
 // course returns where the package should end this leg, and the last stage that
 // it can reach from there. That is the cheapest of the ends that reach furthest.
 // The end is nil if it cannot fit this leg's stop.
-func (s *scout) course(ctx context.Context, from *place) (end *place, reach int, err error) {
-	for goal := s.legs(); goal > s.leg; goal = reach {
+func (s *scout) course(ctx context.Context) (end *place, reach int, err error) {
+	from, err := s.throughMeetings(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	for goal := max(s.horizon, s.leg+1); goal > s.leg; goal = reach {
 		search := lookAhead{scout: s, goal: goal, reach: s.leg, tried: make(map[tried]bool)}
 		if end, err = search.end(ctx, from, s.leg); end != nil || err != nil {
 			return end, goal, err
@@ -111,9 +122,6 @@ type tried struct {
 // end returns the cheapest end of a leg from which the goal can be reached, or nil.
 func (l *lookAhead) end(ctx context.Context, from *place, leg int) (end *place, err error) {
 	x := l.stretch(ctx, leg)
-	if from, err = x.throughWaypoints(ctx, from); err != nil {
-		return nil, err
-	}
 	err = x.explore(ctx, from, nil, func(p *place) (verdict, error) {
 		if p.from != nil && l.tried[tried{p.key(), leg}] {
 			return turnBack, nil
@@ -134,12 +142,17 @@ func (l *lookAhead) end(ctx context.Context, from *place, leg int) (end *place, 
 	return end, err
 }
 
-// throughWaypoints returns the place after the bundles that other packages need
-// this one to pass in the leg.
-func (x *stretch) throughWaypoints(ctx context.Context, from *place) (*place, error) {
-	for _, name := range x.waypoints[waypoint{x.leg, x.start.Package}] {
-		err := x.explore(ctx, from, nil, func(p *place) (verdict, error) {
-			if p.bundle.Name != name {
+// throughMeetings returns the place after the bundles that other packages need
+// this one to pass in the leg. It leaves out those that are not reached.
+func (s *scout) throughMeetings(ctx context.Context) (*place, error) {
+	from := s.origin()
+	meetings := s.meetings[s.start.Package]
+	if at := s.early[packageInLeg{s.leg, s.start.Package}]; at != nil {
+		meetings = withMeeting(slices.Clone(meetings), meeting{at: at})
+	}
+	for _, m := range meetings {
+		err := s.stretch(ctx, s.leg).explore(ctx, from, nil, func(p *place) (verdict, error) {
+			if p.bundle.Name != m.at.Name {
 				return goOn, nil
 			}
 			from = p
@@ -226,12 +239,4 @@ func (x *stretch) hop(from *place, c *upgrade.Channel, to *model.Bundle) place {
 		}
 	}
 	return next
-}
-
-// offer returns the hop to a place as the solver is given it.
-func (p *place) offer() rules.Offer {
-	if p.channel != p.in.Name {
-		return rules.Offer{Bundle: p.bundle, Channel: new(model.Channel)}
-	}
-	return rules.Offer{Bundle: p.bundle, Channel: p.in.Channel}
 }

@@ -37,8 +37,9 @@ func (s *stage) name() string {
 
 // Trip is a well-formed request for a cluster upgrade.
 type Trip struct {
-	request *request.Request
-	stages  []stage
+	request  *request.Request
+	installs map[string]*request.Install // those of packages that are installed
+	stages   []stage
 }
 
 // Parse checks req. Its error is a *request.Error, or the context's.
@@ -55,7 +56,12 @@ func Parse(ctx context.Context, req *tenonv1.PlanClusterUpgradeRequest, served *
 	} else if err != nil {
 		return nil, err
 	}
-	t := &Trip{r, []stage{{nil, r.Today.Cluster.Kubernetes, r.Today.Cluster.OpenShift, r.Today.Catalogs}}}
+	t := &Trip{r, make(map[string]*request.Install), []stage{{nil, r.Today.Cluster.Kubernetes, r.Today.Cluster.OpenShift, r.Today.Catalogs}}}
+	for _, install := range r.Installs {
+		if r.Today.Find(install.Package) != nil {
+			t.installs[install.Package] = install
+		}
+	}
 	for i, stop := range req.GetStops() {
 		next := t.stages[i]
 		if err := next.moveTo(stop); err != nil {

@@ -14,7 +14,7 @@ import (
 type Pilot struct {
 	// Moves returns where a package goes if it can, and where it may go if another
 	// needs it to. Both are best first.
-	Moves func(installed *state.Installed) (wanted, allowed []Offer)
+	Moves func(*state.State, *state.Installed) (wanted, allowed []Offer)
 	// Bars returns why a bundle must not be added, continuing its name, or "".
 	Bars func(*model.Bundle) string
 	// Install returns the install that has a package's configuration, or nil.

@@ -52,7 +52,7 @@ func (b *builder) unaskedMoves(s *Slot) (wanted, allowed []Offer) {
 	switch {
 	case s.Install != nil || s.Remove:
 	case b.pilot != nil && b.pilot.Moves != nil:
-		return b.pilot.Moves(s.Installed)
+		return b.pilot.Moves(b.State, s.Installed)
 	case b.pilot == nil && s.Installed.Origin == tenonv1.Origin_ORIGIN_DEPENDENCY && b.Request.Policy.Adds():
 		allowed = Successors(b.Request, b.State, s.Installed)
 	}
