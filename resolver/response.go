@@ -29,7 +29,7 @@ func (out *response) add(ctx context.Context, p *plan.Plan) error {
 	if err != nil {
 		return err
 	}
-	statuses, warnings := report.Describe(p)
+	statuses, warnings := report.Describe(ctx, p)
 	for _, cycle := range cycles {
 		warnings = append(warnings, report.Cycle(cycle))
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/plan"
+	"github.com/tenon-resolver/tenon/resolver/internal/rules"
 	"github.com/tenon-resolver/tenon/resolver/internal/state"
 	"github.com/tenon-resolver/tenon/resolver/internal/upgrade"
 )
@@ -160,7 +161,7 @@ func (f *fixer) try(ctx context.Context, changes []change) (*plan.Plan, error) {
 		return nil, err
 	}
 	*f.budget -= tried.Solves * callsPerHop
-	if !f.helps(tried) || f.harms(tried) || f.strands(tried) {
+	if !f.helps(tried) || f.harms(tried) || f.strands(ctx, tried) {
 		return tried, nil
 	}
 	if changes[0].remedy == takeRoute {
@@ -222,17 +223,21 @@ func (f *fixer) harms(tried *plan.Plan) bool {
 	return slices.ContainsFunc(tried.Request.Removes, newlyBlocked)
 }
 
-// strands reports whether the package ends short of where a route would take it,
-// with no route left.
-func (f *fixer) strands(tried *plan.Plan) bool {
+// strands reports whether the package ends elsewhere than a route would take it, with
+// no way left to there, or to the default channel's head.
+func (f *fixer) strands(ctx context.Context, tried *plan.Plan) bool {
 	if f.routed == nil {
 		return false
 	}
 	end, g := tried.End().Find(f.Package).Bundle, f.slot.Choices.Graph
-	if tried.Keeps(end) || end.Version.Compare(f.routed.Version) >= 0 {
+	if tried.Keeps(end) || end.Name == f.routed.Name {
 		return false
 	}
-	return !slices.ContainsFunc(g.Channels, func(c *upgrade.Channel) bool {
+	if routes := rules.ToDefaultHead(ctx, f.plan.Request, g); end.Version.Compare(routes.Goal.Bundle().Version) < 0 &&
+		!routes.Leads(end) && routes.Leads(tried.Today().Find(f.Package).Bundle) {
+		return true
+	}
+	return end.Version.Compare(f.routed.Version) < 0 && !slices.ContainsFunc(g.Channels, func(c *upgrade.Channel) bool {
 		i := c.Index(f.routed.Name)
 		return i >= 0 && g.Routes(upgrade.Way{Goal: upgrade.Hop{Channel: c, Entry: i}, Channels: g.Channels, Named: f.slot.Install.Accepts}).Leads(end)
 	})

@@ -3,6 +3,8 @@
 package report
 
 import (
+	"context"
+
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/plan"
 	"github.com/tenon-resolver/tenon/resolver/internal/rules"
@@ -22,7 +24,7 @@ type reporter struct {
 
 // Describe returns the status of every package in a plan, and its warnings. Why
 // a package falls short is for explain to say.
-func Describe(p *plan.Plan) ([]*tenonv1.PackageStatus, []*tenonv1.Warning) {
+func Describe(ctx context.Context, p *plan.Plan) ([]*tenonv1.PackageStatus, []*tenonv1.Warning) {
 	r, end := reporter{Plan: p}, p.End()
 	statuses := make([]*tenonv1.PackageStatus, len(end.Installed))
 	for i, installed := range end.Installed {
@@ -47,6 +49,7 @@ func Describe(p *plan.Plan) ([]*tenonv1.PackageStatus, []*tenonv1.Warning) {
 
 	for _, s := range p.Last().Installs() {
 		if end.Find(s.Package) != nil {
+			r.warnOfChannel(ctx, s)
 			continue
 		}
 		status := &tenonv1.PackageStatus{Package: s.Package, State: tenonv1.State_STATE_BLOCKED, Origin: tenonv1.Origin_ORIGIN_REQUESTED}

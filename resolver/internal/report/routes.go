@@ -1,6 +1,7 @@
 package report
 
 import (
+	"context"
 	"slices"
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
@@ -11,7 +12,7 @@ import (
 )
 
 // warnOfChannel tells an installed package that takes no route what one would do for it.
-func (r *reporter) warnOfChannel(s *rules.Slot) {
+func (r *reporter) warnOfChannel(ctx context.Context, s *rules.Slot) {
 	today, end, g := r.Today().Find(s.Package), r.End().Find(s.Package), s.Choices.Graph
 	if today == nil || g == nil || len(g.Channels) < 2 || r.Guided(s.Package) || r.Blocks(s.Package) {
 		return
@@ -21,25 +22,43 @@ func (r *reporter) warnOfChannel(s *rules.Slot) {
 	if head.Version.Compare(end.Version) <= 0 {
 		return
 	}
-	byRoute := r.Request.Policy.Installer(s.Package) != request.OLMv1
-	if in != first && in.Name != "" && end.Is(in.Head()) {
-		way := " No route leads there from " + Version(end.Bundle) + "."
-		if g.ToDefaultHead().Leads(end.Bundle) {
-			way = ` A route leads there: ask with via ["*"] (--any-channel).`
+	atHead := in != first && in.Name != "" && end.Is(in.Head())
+	moved := !r.Keeps(end.Bundle) && r.Request.Policy.Installer(s.Package) != request.OLMv1
+	if !atHead && !moved {
+		return
+	}
+	routes := rules.ToDefaultHead(ctx, r.Request, g)
+	leads := routes.Leads(end.Bundle)
+	if atHead {
+		way := "No route leads there from " + Version(end.Bundle) + "."
+		if leads {
+			way = "A route leads there: " + askForDefault(s) + "."
 		}
 		r.warn(tenonv1.ReasonNewerChannel, s.Package,
-			end.Label()+" is the head of channel "+in.Name+", but the default channel, "+first.Name+", has "+Version(head)+"."+way)
+			end.Label()+" is the head of channel "+in.Name+", but the default channel, "+first.Name+", has "+Version(head)+". "+way)
 	}
-	if !byRoute || r.Keeps(end.Bundle) || g.ToDefaultHead().Leads(end.Bundle) || !g.ToDefaultHead().Leads(today.Bundle) {
+	if !moved || leads || !routes.Leads(today.Bundle) {
 		return
 	}
 	for _, c := range slices.Backward(r.Changes(s.Package)) {
-		if g.ToDefaultHead().Leads(c.From.Bundle) {
+		if routes.Leads(c.From.Bundle) {
 			r.warn(tenonv1.ReasonDeadEnd, s.Package, "No route leads from "+end.Label()+" to "+Version(head)+", the head of the default channel, "+first.Name+
-				". The last on the way from which one does is "+Version(c.From.Bundle)+`: ask with via ["*"] (--any-channel) to take it.`)
+				". The last on the way from which one does is "+Version(c.From.Bundle)+": "+askForDefault(s)+" to take it.")
 			return
 		}
 	}
+}
+
+// askForDefault says how to make the default channel's head an install's goal.
+func askForDefault(s *rules.Slot) string {
+	const via = ` with via ["*"] (--any-channel)`
+	switch first := s.Choices.Graph.Channels[0]; {
+	case s.Install.Pinned():
+		return "ask for any version in channel " + first.Name + via
+	case s.Install.Channel != "" || s.Choices.Channel.Head().Version.Compare(first.Head().Version) > 0:
+		return "ask for channel " + first.Name + via
+	}
+	return "ask" + via
 }
 
 // warnOfJump warns of a hop that follows no edge.

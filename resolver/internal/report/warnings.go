@@ -38,9 +38,6 @@ func (r *reporter) addWarnings(statuses []*tenonv1.PackageStatus, used []bool) {
 			}
 		}
 	}
-	for _, s := range r.Last().Installs() {
-		r.warnOfChannel(s)
-	}
 	neighbors := r.End().Cluster.Neighbors
 	neededElsewhere := func(api model.API) bool { return len(neighbors.Needing(api)) > 0 }
 	for i, installed := range r.End().Installed {

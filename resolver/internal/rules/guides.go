@@ -95,6 +95,16 @@ func findRoute(ctx context.Context, r *request.Request, install *request.Install
 	return nil
 }
 
+// ToDefaultHead returns the routes that a package's installer could take to the head
+// of its default channel.
+func ToDefaultHead(ctx context.Context, r *request.Request, g *upgrade.Graph) *upgrade.Routes {
+	way := upgrade.Way{Goal: upgrade.Hop{Channel: g.Channels[0]}, Channels: g.Channels}
+	if r.Policy.Installer(g.Package.Name) == request.OLMv0 {
+		way.Only = LikelyOffer(ctx, r.Today)
+	}
+	return g.Routes(way)
+}
+
 // InChannel returns the channel that a package is in, or nil if the graph lacks it.
 func InChannel(g *upgrade.Graph, installed *state.Installed) *upgrade.Channel {
 	if installed.Source.Channel == "" && len(g.Channels) > 0 {
