@@ -14,6 +14,7 @@ import (
 	"github.com/tenon-resolver/tenon/catalog/internal/chart"
 	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/constraint"
+	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/panics"
 	"github.com/tenon-resolver/tenon/internal/progress"
 )
@@ -30,6 +31,9 @@ func (s *source) loadCharts(ctx context.Context, latest *goodCopy, good goodCopy
 	}
 	if err != nil {
 		discard(unread)
+	}
+	if fault, ok := errors.AsType[*decode.Error](err); ok && fault.File == s.origin.String() {
+		return fault.Err // without the address, which Load adds
 	}
 	return err
 }

@@ -51,7 +51,7 @@ func parseReference(address string) (image, error) {
 func (i image) String() string { return "oci://" + i.ref.String() }
 
 func (i image) fetch(ctx context.Context, d *download, have revision) (revision, error) {
-	return i.pull(ctx, d, have, func(img v1.Image, manifest *v1.Manifest, digest v1.Hash) error {
+	latest, err := i.pull(ctx, d, have, func(img v1.Image, manifest *v1.Manifest, digest v1.Hash) error {
 		if manifest.Config.MediaType != chartConfigType {
 			return unpack(ctx, d, img, manifest)
 		}
@@ -59,6 +59,10 @@ func (i image) fetch(ctx context.Context, d *download, have revision) (revision,
 		d.listed = []listedArchive{{address: i.String(), from: pinned, identity: digest.String()}}
 		return nil
 	})
+	if errors.Is(err, errNotFound) && i.ref.Identifier() == name.DefaultTag {
+		err = fmt.Errorf("%w (for the versions of a chart, write oci://HOST/REPO#RANGE)", err)
+	}
+	return latest, err
 }
 
 // pull calls use with the image and its digest, unless it is still at have.

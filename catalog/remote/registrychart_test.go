@@ -77,6 +77,7 @@ func TestChartsInARegistry(t *testing.T) {
 		wantBundles(t, load(t, open(t, mirror+suffix, Options{})), want)
 	}
 	loadFails(t, open(t, mirror+"#3.x", Options{}), "of the repository's 6 tags, none is a version in that range")
+	loadFails(t, open(t, mirror+"s", Options{}), "404 Not Found", "REPO#RANGE")
 	loadFails(t, open(t, mirror+"s#*", Options{}), "404 Not Found")
 
 	s := newSite(t, false)

@@ -167,12 +167,15 @@ func TestChoosingChartsOfARepository(t *testing.T) {
 		s.wantSent(t, strings.Fields(strings.ReplaceAll(strings.ReplaceAll(want+" ", " ", ".tgz "), ".v", "-"))...)
 	}
 	s.put("notes.tgz", []byte("<html>"))
+	s.put("page/", []byte("<html>"))
 	for path, want := range map[string]string{
 		"index.yaml#shp":      "lists no chart shp: did you mean shop?",
 		"index.yaml#shop@3.x": "lists no chart shop in the range 3.x",
 		"index.yaml#common":   "no chart that can be installed",
 		"gone-1.0.0.tgz":      "404 Not Found",
-		"notes.tgz":           "notes.tgz",
+		"notes.tgz":           "main: " + s.url + "/notes.tgz: it is not a chart archive",
+		"charts":              "404 Not Found (for a chart repository, give the address of its index.yaml)",
+		"page/":               "give the address of its index.yaml",
 	} {
 		source := s.open(t, path)
 		if loadFails(t, source, want); len(archivesOnDisk(source))+copies(source) > 0 {
@@ -356,6 +359,24 @@ func TestALoginStaysWithItsHost(t *testing.T) {
 				t.Errorf("a secret is in %q", shown)
 			}
 		}
+	}
+}
+
+func TestALoginFollowsOnlyRedirectsWithinItsHost(t *testing.T) {
+	other := shopSite(t)
+	url, _ := serve(t, false, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch _, password, _ := r.BasicAuth(); {
+		case password != "secret-word":
+			w.WriteHeader(http.StatusUnauthorized)
+		case r.URL.Path == "/till.tgz":
+			http.Redirect(w, r, "http://"+r.Host+"/moved.tgz", http.StatusFound)
+		default:
+			http.Redirect(w, r, other.url+"/till-0.1.0.tgz", http.StatusFound)
+		}
+	}))
+	load(t, open(t, strings.Replace(url, "://", "://me:secret-word@", 1)+"/till.tgz", Options{}))
+	if sent := other.asked[0].Header; sent.Get("Authorization")+sent.Get("Referer") != "" {
+		t.Errorf("the other host was sent %v", sent)
 	}
 }
 

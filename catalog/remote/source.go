@@ -9,6 +9,7 @@ import (
 
 	"github.com/tenon-resolver/tenon/catalog"
 	"github.com/tenon-resolver/tenon/catalog/remote/internal/spool"
+	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/progress"
 )
 
@@ -129,9 +130,15 @@ func (s *source) loadFolder(ctx context.Context, latest *goodCopy, good goodCopy
 	}
 	if latest.catalog, err = s.opts.Loader.LoadFS(ctx, s.name, latest.folder); err != nil {
 		latest.folder.Remove()
-		return cmp.Or(errors.Unwrap(err), err) // without the catalog's name, which Load adds
+		err = cmp.Or(errors.Unwrap(err), err) // without the catalog's name, which Load adds
 	}
-	return nil
+	// A web page fails at its first line.
+	if fault, ok := errors.AsType[*decode.Error](err); ok && fault.Line == 1 {
+		if stream, ok := s.origin.(stream); ok {
+			return stream.withHint(err)
+		}
+	}
+	return err
 }
 
 // download fetches a sealed folder or the archives of charts, within the time limit.

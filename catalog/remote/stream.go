@@ -38,11 +38,21 @@ func (s stream) String() string { return s.url.Scheme + "://" + s.url.Host + s.u
 
 func (s stream) fetch(ctx context.Context, d *download, have revision) (revision, error) {
 	resp, err := s.get(ctx, d, have, "gzip")
-	if err != nil {
+	if errors.Is(err, errNotFound) {
+		return revision{}, s.withHint(err)
+	} else if err != nil {
 		return revision{}, err
 	}
 	defer resp.Body.Close()
 	return revisionOf(resp), s.save(d, resp)
+}
+
+// withHint adds to err if s may be the address that helm repo add takes.
+func (s stream) withHint(err error) error {
+	if path.Ext(s.url.Path) != "" || strings.Contains(s.url.Path, "/api/v1/") {
+		return err
+	}
+	return fmt.Errorf("%w (for a chart repository, give the address of its %s)", err, indexFile)
 }
 
 // get returns a response with the content, or errUnchanged if that is still at have.
@@ -59,7 +69,7 @@ func (s stream) get(ctx context.Context, d *download, have revision, encoding st
 	} else if have.modified != "" {
 		req.Header.Set("If-Modified-Since", have.modified)
 	}
-	client := http.Client{Transport: d.transport, CheckRedirect: refuseDowngrade}
+	client := http.Client{Transport: d.transport, CheckRedirect: checkRedirect}
 	resp, err := client.Do(req)
 	if err != nil || resp.StatusCode == http.StatusOK {
 		return resp, withoutURL(err)
@@ -75,10 +85,11 @@ func (s stream) get(ctx context.Context, d *download, have revision, encoding st
 	return nil, errUnchanged
 }
 
-func refuseDowngrade(req *http.Request, via []*http.Request) error {
+func checkRedirect(req *http.Request, via []*http.Request) error {
 	if via[len(via)-1].URL.Scheme == "https" && req.URL.Scheme != "https" {
 		return errors.New("refused a redirect from HTTPS to plain HTTP")
 	}
+	lendLogin(via[0].URL, req.URL)
 	return nil
 }
 

@@ -91,8 +91,13 @@ func busy(status int) bool {
 		status >= 500 && status != http.StatusNotImplemented
 }
 
+var errNotFound = errors.New("the server answered 404 Not Found")
+
 // statusError describes an answer without quoting the server's own words.
 func statusError(status int, detail string) error {
+	if status == http.StatusNotFound {
+		return fmt.Errorf("%w%s", errNotFound, detail)
+	}
 	err := fmt.Errorf("the server answered %s%s", strings.TrimSpace(strconv.Itoa(status)+" "+http.StatusText(status)), detail)
 	if busy(status) {
 		return transient{err}
