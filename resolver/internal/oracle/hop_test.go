@@ -2,6 +2,7 @@ package oracle
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
@@ -44,6 +45,18 @@ type pick struct {
 
 // planHop returns nil where the rules do not say who gives way to an unsupported resource.
 func (c *trial) planHop(before cluster) *hop {
+	h := c.planHopRefusing(before, func(failed []*pick) *pick { return failed[0] })
+	if h == nil || len(h.stopped) < 2 || !slices.ContainsFunc(slices.Collect(maps.Values(h.stopped)), h.refuses) {
+		return h
+	}
+	// Nor do they say which of several bundles OLM v1 refuses first.
+	if other := c.planHopRefusing(before, func(failed []*pick) *pick { return failed[len(failed)-1] }); other == nil || other.picked != h.picked {
+		return nil
+	}
+	return h
+}
+
+func (c *trial) planHopRefusing(before cluster, next func(failed []*pick) *pick) *hop {
 	s := &setbacks{stopped: map[string]*bundle{}}
 	for {
 		h := &hop{trial: c.on(before), setbacks: s, before: before, today: before.state(), offers: map[string][]offer{}, blocked: map[string]string{}, lacks: map[string][]*need{}}
@@ -52,10 +65,11 @@ func (c *trial) planHop(before cluster) *hop {
 		h.admitAll()
 		h.walk()
 		h.recommend()
-		p := find(h.picks, h.unsupported)
-		if p == nil {
+		failed := filter(h.picks, h.unsupported)
+		if len(failed) == 0 {
 			return h
 		}
+		p := next(failed)
 		c.seen["unsupported resource"]++
 		culprit := p.bundle
 		if p.wish != nil {
@@ -258,18 +272,30 @@ func (h *hop) walk() {
 			h.choose(append([]offer{{r.bundle, r.channel}}, h.offers[pkg]...), nil, nil)
 		}
 	}
-	h.addRequired(0)
+	roots := h.picks
+	for _, p := range roots {
+		h.addFor(p)
+	}
+	for _, n := range h.owed(h.before) {
+		if !h.picked.meets(n.matches) {
+			h.choose(filter(h.dependencyOffers(""), func(o offer) bool { return n.matches.meets(o.bit) }), nil, nil)
+		}
+	}
+	h.addRequired(len(roots))
 }
 
 // addRequired meets the dependencies of the picks from first on, breadth first.
 func (h *hop) addRequired(first int) {
 	for i := first; i < len(h.picks); i++ {
-		p := h.picks[i]
-		binding := h.binding(p.bundle)
-		for _, n := range h.declared(p.bundle) {
-			if slices.Contains(binding, n) || slices.Contains(h.repairs, n) {
-				h.provide(p, n.matches, p.wish)
-			}
+		h.addFor(h.picks[i])
+	}
+}
+
+func (h *hop) addFor(p *pick) {
+	binding := h.binding(p.bundle)
+	for _, n := range h.declared(p.bundle) {
+		if slices.Contains(binding, n) || slices.Contains(h.repairs, n) {
+			h.provide(p, n.matches, p.wish)
 		}
 	}
 }

@@ -135,7 +135,10 @@ func (f *forecast) blockedFor(pkg string) (reasons []string) {
 			break
 		}
 		reasons = append(reasons, h.blocked[pkg])
-		if slices.ContainsFunc(h.picks, func(p *pick) bool { return !h.today.meets(p.bit) && h.before.record(p.pkg) != nil }) && len(reasons) > 1 {
+		if h.blocked[pkg] == tenonv1.ReasonInstallerUnsupported && h.stopped[pkg] != h.offers[pkg][0].bundle && len(h.offers[pkg][0].ships) > 0 {
+			reasons = append(reasons, tenonv1.ReasonRequiredResourceNotSupported) // The best candidate may have a fault of its own.
+		}
+		if slices.ContainsFunc(h.picks, func(p *pick) bool { return !h.today.meets(p.bit) && h.before.record(p.pkg) != nil }) && h != f.hops[len(f.hops)-1] {
 			break
 		}
 	}

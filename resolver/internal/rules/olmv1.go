@@ -33,7 +33,8 @@ func (c *Choices) asOLMv1(r *request.Request, install *request.Install, current 
 		return
 	}
 	c.Channel = c.Graph.Ranked(channels, name != "")
-	ignoring, matched := today != nil && install.IgnoresEdges(), false
+	ignoring := today != nil && install.IgnoresEdges()
+	var newer *model.Bundle // than the installed one: a deprecated bundle is not stranded by an older one
 	for _, e := range c.Channel.Entries {
 		to := e.Bundle
 		if !install.Accepts(to) || !install.MayTake(to) {
@@ -45,9 +46,8 @@ func (c *Choices) asOLMv1(r *request.Request, install *request.Install, current 
 		in := slices.IndexFunc(channels, func(c *upgrade.Channel) bool {
 			return c.Index(to.Name) >= 0 && (current == nil || ignoring || c.Declares(current.Bundle, to))
 		})
-		// A deprecated bundle is not stranded for want of an edge to an older one.
-		if matched = true; in >= 0 || to.CompareAsOLMv1(current.Bundle) > 0 {
-			c.Goal = cmp.Or(c.Goal, to)
+		if c.Goal = cmp.Or(c.Goal, to); current != nil && to.CompareAsOLMv1(current.Bundle) > 0 {
+			newer = cmp.Or(newer, to)
 		}
 		switch {
 		case in < 0:
@@ -60,8 +60,8 @@ func (c *Choices) asOLMv1(r *request.Request, install *request.Install, current 
 	switch {
 	case len(c.Offers) > 0:
 	case current != nil && (install.Accepts(current.Bundle) || len(earlier) > 0):
-		c.Goal = cmp.Or(c.Goal, current.Bundle)
-	case matched:
+		c.Goal = cmp.Or(newer, current.Bundle)
+	case c.Goal != nil:
 		c.Miss = tenonv1.ReasonNoUpgradePath
 	default:
 		c.Miss = tenonv1.ReasonVersionNotFound

@@ -20,6 +20,12 @@ type Use struct {
 // Orders reports whether the use puts steps in order. A suggestion does not.
 func (u *Use) Orders() bool { return u.Hard || u.Intent != tenonv1.Intent_INTENT_SUGGESTED }
 
+// takesProvider reports whether b looks to another bundle for t. OLM v0 does so
+// even where the platform would do.
+func takesProvider(policy *request.Policy, s *state.State, b *model.Bundle, t *model.Target) bool {
+	return s.NeedsProvider(b, t) || policy.Installer(b.Package) == request.OLMv0 && !t.Matches(b) && len(s.Matching(t)) > 0
+}
+
 // Uses yields what a bundle uses in a state, less what it gives itself or the
 // platform gives it.
 func Uses(policy *request.Policy, s *state.State, b *model.Bundle) iter.Seq[Use] {
@@ -27,7 +33,7 @@ func Uses(policy *request.Policy, s *state.State, b *model.Bundle) iter.Seq[Use]
 		for _, c := range b.Constraints {
 			u := Use{Target: c.Target, Intent: policy.Intent(b, c)}
 			switch {
-			case c.Kind == model.Requires && s.Applies(c) && s.NeedsProvider(b, c.Target):
+			case c.Kind == model.Requires && s.Applies(c) && takesProvider(policy, s, b, c.Target):
 				u.Providers = s.Matching(c.Target)
 			case c.Kind == model.Fits && c.API != "" && !b.HasAPI(c.API):
 				u.Providers = s.Providing(c.API)
