@@ -137,3 +137,37 @@ func BenchmarkManyRefusals(b *testing.B) {
 		b.Run(fmt.Sprint(n), func(b *testing.B) { timeEach(b, r, req) })
 	}
 }
+
+// BenchmarkClusterFacts asks for one package at a time on a cluster that tells nothing,
+// and on one with 500 stored APIs and 100 neighbours, by name or with their own facts.
+func BenchmarkClusterFacts(b *testing.B) {
+	ctx, r := context.Background(), community(b)
+	installs := everyPackage(b, r)
+	named, withFacts := new(tenonv1.Cluster), new(tenonv1.Cluster)
+	for i, install := range installs {
+		p, err := r.GetPackage(ctx, &tenonv1.GetPackageRequest{Package: install.Package})
+		if err != nil {
+			b.Fatal(err)
+		}
+		bundle, namespace := p.Bundles[0], fmt.Sprint("team-", i)
+		for _, property := range bundle.Properties {
+			if gvk := property.Value.GetStructValue().AsMap(); property.Type == "olm.gvk" && gvk["group"] != "" && len(named.StoredApis) < 500 {
+				named.StoredApis = append(named.StoredApis, fmt.Sprintf("%s/%s/%s", gvk["group"], gvk["version"], gvk["kind"]))
+			}
+		}
+		if i < 100 {
+			named.Neighbors = append(named.Neighbors, &tenonv1.Neighbor{Namespace: namespace, Installed: &tenonv1.InstalledPackage{Package: install.Package, Bundle: bundle.Name}})
+			withFacts.Neighbors = append(withFacts.Neighbors, &tenonv1.Neighbor{Namespace: namespace, Installed: &tenonv1.InstalledPackage{
+				Package: install.Package, Bundle: bundle.Name, Properties: bundle.Properties,
+			}})
+		}
+	}
+	withFacts.StoredApis = named.StoredApis
+	for name, cluster := range map[string]*tenonv1.Cluster{"none": nil, "named": named, "with-facts": withFacts} {
+		var requests []*tenonv1.ResolveRequest
+		for _, install := range installs {
+			requests = append(requests, &tenonv1.ResolveRequest{Installs: []*tenonv1.Install{install}, Cluster: cluster})
+		}
+		b.Run(name, func(b *testing.B) { timeEach(b, r, requests...) })
+	}
+}

@@ -57,6 +57,12 @@ func TestUnknownFieldsAndValuesAreRefused(t *testing.T) {
 	_, err = r.Resolve(ctx, &tenonv1.ResolveRequest{Cluster: &tenonv1.Cluster{Installed: []*tenonv1.InstalledPackage{{Package: "kiln", Origin: 7}}}})
 	wantError(t, err, codes.InvalidArgument, "cluster.installed[0].origin: Origin has no value 7")
 
+	_, err = r.Resolve(ctx, &tenonv1.ResolveRequest{Policy: &tenonv1.Policy{Installer: 9}})
+	wantError(t, err, codes.InvalidArgument, "policy.installer: Installer has no value 9")
+
+	_, err = r.Resolve(ctx, &tenonv1.ResolveRequest{Cluster: &tenonv1.Cluster{Installed: []*tenonv1.InstalledPackage{{Package: "kiln", Installer: 9}}}})
+	wantError(t, err, codes.InvalidArgument, "cluster.installed[0].installer: Installer has no value 9")
+
 	mandatory := new(tenonv1.VariableConstraint_Mandatory)
 	mandatory.ProtoReflect().SetUnknown(field99)
 	_, err = r.Solve(ctx, &tenonv1.SolveRequest{Variables: []*tenonv1.Variable{{

@@ -101,6 +101,16 @@ func sketch(t testing.TB, name, lines string) *catalog.Catalog {
 				case "ships":
 					manifest, _ := json.Marshal(object{"apiVersion": "x.io/v1", "kind": first, "metadata": object{"name": more}})
 					add("olm.bundle.object", object{"data": base64.StdEncoding.EncodeToString(manifest)})
+				case "crd": // of the kind Row. Its first version is the only one served, and is the storage version.
+					var versions []object
+					for name := range strings.FieldsSeq(rest) {
+						versions = append(versions, object{"name": name, "served": name == first, "storage": name == first})
+					}
+					manifest, _ := json.Marshal(object{
+						"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": object{"name": "rows.x.io"},
+						"spec": object{"group": "x.io", "names": object{"kind": "Row"}, "versions": versions},
+					})
+					add("olm.bundle.object", object{"data": base64.StdEncoding.EncodeToString(manifest)})
 				case "in":
 					in = strings.Fields(rest)
 				case "replaces", "skipRange":

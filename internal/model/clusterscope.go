@@ -3,6 +3,7 @@ package model
 import (
 	"encoding/json"
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"github.com/tenon-resolver/tenon/internal/jsonvalue"
@@ -98,8 +99,12 @@ func (c *Cluster) Objections(b *Bundle) []*Constraint {
 	}
 	for _, api := range c.lostVersions(b) {
 		_, version, _ := api.Split()
-		all = append(all, c.objection(TypeStoredAPI, string(api), "lacks the API "+string(api), "the cluster stores objects in that version",
-			"Migrate them, then take "+version+" out of the CRD's status.storedVersions. Some operators do both by themselves, so ask again once this one has run."))
+		misfit := "the cluster stores objects in that version"
+		if slices.Contains(c.storedSince, api) {
+			misfit = "an earlier hop stores objects in that version"
+		}
+		all = append(all, c.objection(TypeStoredAPI, string(api), "lacks the API "+string(api), misfit, "Migrate them, then take "+version+
+			" out of the CRD's status.storedVersions. Some operators do both by themselves, so ask again once the last bundle that has "+version+" is running."))
 	}
 	if p := b.Published; p != nil && !c.OpenShift.Version.IsZero() && !p.Includes(c.OpenShift.Version) {
 		all = append(all, c.objection(TypePublished, p.Text, "is published for OpenShift "+p.Text, "this cluster runs "+text.Excerpt(c.OpenShift.Given), ""))
@@ -114,7 +119,11 @@ func (c *Cluster) ModeObjection(b *Bundle) *Constraint {
 	if lacking == 0 {
 		return nil
 	}
-	return c.objection(TypeInstallModes, lacking.String(), "does not support the install mode "+lacking.String(), "this namespace's OperatorGroup demands it", "")
+	modes, them := "mode ", "it"
+	if bits.OnesCount8(uint8(lacking)) > 1 {
+		modes, them = "modes ", "them"
+	}
+	return c.objection(TypeInstallModes, lacking.String(), "does not support the install "+modes+lacking.String(), "this namespace's OperatorGroup demands "+them, "")
 }
 
 // lostVersions returns what is stored of b's kinds, and b does not have.

@@ -106,6 +106,9 @@ func (in *inquiry) sentence(ctx context.Context, f *rules.Fact) string {
 		}
 		return subject + " " + in.fault(f)
 	}
+	if f.Slot.Neighbor != nil {
+		subject += " " + f.Slot.Neighbor.Where()
+	}
 	lack := ""
 	if f.Kind == rules.Requires && len(f.Others) == 0 {
 		lack = in.lack(ctx, f)

@@ -9,6 +9,7 @@ import (
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/report"
+	"github.com/tenon-resolver/tenon/resolver/internal/request"
 )
 
 // namedChannels is how many channels a message lists.
@@ -28,9 +29,19 @@ func (q *question) missed() story {
 		said = "OLM v0 moves only along edges. To get " + report.Version(s.Choices.Goal) + " without one, remove it and install it again."
 	default:
 		from, matches := s.Installed.Bundle, q.matches(s.Choices.Graph.Package.Channels...)
-		said = "no upgrade leads from " + report.Version(from) + " to " + report.Versions(matches) + "."
-		if !slices.ContainsFunc(matches, func(b *model.Bundle) bool { return b.Version.Compare(from.Version) > 0 }) {
+		said = "no upgrade leads from " + report.Version(from) + " to "
+		if len(matches) > 1 {
+			said += "any of "
+		}
+		said += report.Versions(matches) + "."
+		newer := slices.ContainsFunc(matches, func(b *model.Bundle) bool { return b.Version.Compare(from.Version) > 0 })
+		switch {
+		case !newer && s.Install.IgnoresEdges():
+			said += " What the cluster itself requests never lowers a version."
+		case !newer:
 			said += " Only an install that ignores edges is downgraded."
+		case q.plan.Request.Policy.Installer(s.Package) == request.OLMv1:
+			said += " OLM v1 takes no hop outside what is asked for."
 		}
 	}
 	return story{headline: q.headline() + ": " + said}

@@ -154,7 +154,7 @@ func (p *proposals) forNeed(ctx context.Context, f *rules.Fact) {
 // providerInstall asks for the package of b, by its channel if that is not the default.
 func providerInstall(b *model.Bundle) *tenonv1.Install {
 	install := &tenonv1.Install{Package: b.Package}
-	if b.Channel != b.Catalog.Package(b.Package).Channels[0] {
+	if b.Channel != nil && b.Channel != b.Catalog.Package(b.Package).Channels[0] {
 		install.Channel = b.Channel.Name
 	}
 	return install
@@ -224,7 +224,7 @@ func (p *proposals) forOtherProviders(s *rules.Slot) {
 			}
 			b := p.bundle(versions[usable])
 			install := providerInstall(b)
-			if b != b.Channel.Entries[0].Bundle {
+			if b.Channel == nil || b != b.Channel.Entries[0].Bundle {
 				install.Bundle = b.Name
 			}
 			p.ask(install)
@@ -312,10 +312,10 @@ func (p *proposals) otherChannels(s *rules.Slot) []*upgrade.Channel {
 func (p *proposals) forEdges() {
 	s, miss := p.slot, p.slot.Choices.Miss
 	today := p.plan.Today().Find(s.Package)
-	if today == nil || s.Install.IgnoresEdges() || p.Kind != plan.Stranded && miss != tenonv1.ReasonNoUpgradePath && miss != tenonv1.ReasonVersionNotFound {
+	if today == nil || s.Install.IgnoresEdges() && !s.Install.Implied || p.Kind != plan.Stranded && miss != tenonv1.ReasonNoUpgradePath && miss != tenonv1.ReasonVersionNotFound {
 		return
 	}
-	if len(s.Choices.Graph.Channels) > 1 {
+	if len(s.Choices.Graph.Channels) > 1 && !s.Install.IgnoresEdges() {
 		routed := s.Install.Proto()
 		routed.Via = []string{request.AnyChannel}
 		p.add(change{remedy: takeRoute, name: s.Package, install: routed})

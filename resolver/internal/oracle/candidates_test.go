@@ -172,7 +172,10 @@ func (c *trial) dependencyOffers(own string) (offers []offer) {
 	for _, catalog := range catalogs {
 		var others []offer
 		for _, pkg := range c.packages {
-			if l := c.listing(catalog, pkg); l != nil {
+			if l := c.listing(catalog, pkg); l != nil && c.installer == olmV1 {
+				ranked, _ := c.offersOfOLMv1(l.channels, &install{pkg: pkg}, nil)
+				offers = append(offers, ranked...)
+			} else if l != nil {
 				offers = append(offers, l.channels[0].offers(l.channels[0].candidates(span{}))...)
 				for _, ch := range l.channels[1:] {
 					others = append(others, ch.offers(ch.candidates(span{}))...)

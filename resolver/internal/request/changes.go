@@ -97,9 +97,7 @@ func (r *Request) parseChanges(ctx context.Context, req *tenonv1.ResolveRequest,
 				return Errorf(NotFound, "%s.catalog: %v", given.field(), err)
 			}
 		}
-		if current := r.Today.Find(install.Package); current != nil {
-			current.Bundle = install.Demanding(current.Bundle)
-		}
+		install.imposeOn(r.Today.Find(install.Package))
 		seen[install.Package], r.Installs[i] = i, install
 	}
 	for i, name := range req.GetRemoves() {
@@ -143,6 +141,11 @@ func (r *Request) With(fix *tenonv1.Fix) (*Request, error) {
 	next.Installs = slices.DeleteFunc(slices.Clone(r.Installs), func(i *Install) bool {
 		return slices.Contains(fix.GetDrop(), i.Package) || i.Implied && slices.Contains(fix.GetRemoves(), i.Package)
 	})
+	for _, install := range r.Installs {
+		if install.demands.today != nil && next.Install(install.Package) == nil {
+			next.Today = install.liftFrom(next.Today)
+		}
+	}
 	for _, given := range fix.GetInstalls() {
 		install, err := ParseInstall(given)
 		if err != nil {

@@ -16,6 +16,7 @@ type demands struct {
 	written []*tenonv1.Constraint
 	parsed  []*model.Constraint
 	bundles map[*model.Bundle]*model.Bundle // each with them added
+	today   *model.Bundle                   // the installed one without them, if it has been given them
 }
 
 // Demands returns the install's own constraints.
@@ -32,6 +33,23 @@ func (i *Install) Demanding(b *model.Bundle) *model.Bundle {
 		d.bundles[b].Constraints = slices.Concat(b.Constraints, d.parsed)
 	}
 	return d.bundles[b]
+}
+
+// imposeOn adds the install's own constraints to what is installed today.
+func (i *Install) imposeOn(current *state.Installed) {
+	if current != nil && len(i.demands.parsed) > 0 {
+		i.demands.today, current.Bundle = current.Bundle, i.Demanding(current.Bundle)
+	}
+}
+
+// liftFrom returns today's state without what imposeOn has added.
+func (i *Install) liftFrom(today *state.State) *state.State {
+	if i.demands.today == nil {
+		return today
+	}
+	plain := *today.Find(i.Package)
+	plain.Bundle = i.demands.today
+	return today.Correcting(&plain)
 }
 
 // parseDemands reads an install's constraints, with the types that its catalog

@@ -32,6 +32,9 @@ func (p *Policy) Installer(name string) tenonv1.Installer {
 	return cmp.Or(p.installers[name], p.installer)
 }
 
+// AddsWithOLMv1 reports whether OLM v1 installs the packages that are not installed yet.
+func (p *Policy) AddsWithOLMv1() bool { return p.installer == OLMv1 }
+
 // AsOLM returns the policy by which OLM v0 resolves: it sees only the dependencies
 // among a bundle's properties, and adds whatever meets them.
 func (p *Policy) AsOLM() *Policy {

@@ -67,3 +67,25 @@ func (c *Choices) asOLMv1(r *request.Request, install *request.Install, current 
 		c.Miss = tenonv1.ReasonVersionNotFound
 	}
 }
+
+// rankedAsOLMv1 returns those of one catalog's bundles that are in a channel, by
+// package, and then in the order in which OLM v1 chooses.
+func (b *builder) rankedAsOLMv1(bundles []*model.Bundle) []*model.Bundle {
+	listed := slices.DeleteFunc(slices.Clone(bundles), func(bundle *model.Bundle) bool { return b.anyChannel(bundle) == nil })
+	slices.SortStableFunc(listed, func(x, y *model.Bundle) int {
+		if x.Package != y.Package {
+			return cmp.Compare(x.Package, y.Package)
+		}
+		return b.Request.Graphs.Of(x.Catalog.Package(x.Package)).CompareRank(x, y)
+	})
+	return listed
+}
+
+// anyChannel returns all of a package's channels as one without a name, or nil if none has the bundle.
+func (b *builder) anyChannel(bundle *model.Bundle) *model.Channel {
+	g := b.Request.Graphs.Of(bundle.Catalog.Package(bundle.Package))
+	if !slices.ContainsFunc(g.Channels, func(c *upgrade.Channel) bool { return c.Index(bundle.Name) >= 0 }) {
+		return nil
+	}
+	return g.Ranked(g.Channels, false).Channel
+}

@@ -37,6 +37,9 @@ func (b *builder) optionsFor(ctx context.Context, t *model.Target, home *model.C
 			if slices.ContainsFunc(bundles, isPreview) && !b.onlyPreviewsMatch(ctx, t) {
 				bundles = slices.DeleteFunc(slices.Clone(bundles), isPreview)
 			}
+			if policy.AddsWithOLMv1() {
+				bundles = b.rankedAsOLMv1(bundles)
+			}
 			vars = b.appendAdditions(ctx, vars, bundles, t)
 		}
 		if policy.Prefers() {
@@ -61,7 +64,11 @@ func (b *builder) appendAdditions(ctx context.Context, vars []solve.Var, bundles
 	vars = slices.Grow(vars, len(bundles))
 	var s *Slot
 	for _, bundle := range bundles {
-		if bundle.Channel == nil {
+		channel := bundle.Channel
+		if b.Request.Policy.AddsWithOLMv1() {
+			channel = b.anyChannel(bundle)
+		}
+		if channel == nil {
 			break
 		}
 		if s == nil || s.Package != bundle.Package {
@@ -72,7 +79,7 @@ func (b *builder) appendAdditions(ctx context.Context, vars []solve.Var, bundles
 		}
 		v, ok := b.added[bundle]
 		if !ok {
-			v = b.addOffer(ctx, s, Offer{bundle, bundle.Channel})
+			v = b.addOffer(ctx, s, Offer{bundle, channel})
 			b.added[bundle] = v
 		}
 		// A chart may arrive with fewer CRDs than its catalog lists.

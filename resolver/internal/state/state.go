@@ -35,6 +35,14 @@ func (s *State) Part(installed []*Installed) *State {
 	return part
 }
 
+// Correcting returns the state with another record of a package that it has.
+func (s *State) Correcting(record *Installed) *State {
+	next := *s
+	next.Installed, next.providers = slices.Clone(s.Installed), nil
+	next.Installed[s.Index(record.Package)] = record
+	return &next
+}
+
 // After returns the state that changes lead to. The cluster goes on serving an
 // API that loses its provider, with nothing behind it.
 func (s *State) After(changes []Change) *State {
