@@ -162,12 +162,14 @@ func BenchmarkClusterFacts(b *testing.B) {
 			}})
 		}
 	}
-	withFacts.StoredApis = named.StoredApis
-	for name, cluster := range map[string]*tenonv1.Cluster{"none": nil, "named": named, "with-facts": withFacts} {
+	if withFacts.StoredApis = named.StoredApis; len(named.StoredApis) < 500 {
+		b.Fatalf("the catalog has only %d APIs", len(named.StoredApis))
+	}
+	for i, cluster := range []*tenonv1.Cluster{nil, named, withFacts} {
 		var requests []*tenonv1.ResolveRequest
 		for _, install := range installs {
 			requests = append(requests, &tenonv1.ResolveRequest{Installs: []*tenonv1.Install{install}, Cluster: cluster})
 		}
-		b.Run(name, func(b *testing.B) { timeEach(b, r, requests...) })
+		b.Run([]string{"none", "named", "with-facts"}[i], func(b *testing.B) { timeEach(b, r, requests...) })
 	}
 }
