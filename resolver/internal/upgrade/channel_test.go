@@ -154,11 +154,14 @@ func TestAnyGraph(t *testing.T) {
 		if len(c.Entries) != n || c.Chain < 1 || layout(c) != layout(shuffled) || c.Broken != shuffled.Broken {
 			rt.Fatalf("%s, but shuffled %s", layout(c), layout(shuffled))
 		}
+		stranded := func(i int) bool {
+			return slices.ContainsFunc(g.Findings(), func(f model.Finding) bool { return f.Reason == "Stranded" && f.Bundle == c.Entries[i].Bundle.Name })
+		}
 		for i, e := range c.Entries {
 			next := c.Successors(e.Bundle)
-			stranded := slices.ContainsFunc(g.Findings(), func(f model.Finding) bool { return f.Reason == "Stranded" && f.Bundle == e.Bundle.Name })
+			leadsOn := slices.ContainsFunc(next, func(j int) bool { return j < c.Chain && !stranded(j) })
 			backwards := i < c.Chain && slices.ContainsFunc(next, func(j int) bool { return i <= j && j < c.Chain })
-			if backwards || c.Index(e.Bundle.Name) != i || !slices.IsSorted(next) || stranded != (i > 0 && (len(next) == 0 || next[0] >= c.Chain)) {
+			if backwards || c.Index(e.Bundle.Name) != i || !slices.IsSorted(next) || stranded(i) != (i > 0 && !leadsOn) {
 				rt.Fatalf("entry %d of %s", i, layout(c))
 			}
 		}
