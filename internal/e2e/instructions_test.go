@@ -40,6 +40,7 @@ func (s *scope) follow(file string) {
 		})
 	}
 	var waitedBefore []v1alpha1.InstallPlan
+	var mustWait bool
 	for _, instruction := range instructions(file) {
 		var words []string
 		says := func(pattern string) bool {
@@ -62,15 +63,21 @@ func (s *scope) follow(file string) {
 			edit(words[1], `channel: .*`, "channel: "+words[2])
 		case says(`^In this file, uncomment Subscription (\S+)\.$`):
 			edit(words[1], `(?m)^# `, "")
-		case says(`^Delete any InstallPlan that was waiting for approval before step \d+\. `):
+		case says(`^Delete any InstallPlan that was waiting for approval before step \d+\.$`):
 			for _, plan := range waitedBefore {
 				s.delete(installPlans, plan.Name)
 			}
+		case says(`^Wait until the Subscription of each bundle below names a new one in status.installPlanRef\.$`):
+			mustWait = true
 		case says(`^Delete Subscription (\S+), and then the ClusterServiceVersion (\S+)\.$`):
 			s.delete(subscriptions, words[1])
 			s.delete(csvs, words[2])
 		case says(`^Approve the newest InstallPlan, for (.+)\. Wait until each CSV has succeeded\.$`):
 			bundles := separator.Split(words[1], -1)
+			if mustWait {
+				s.awaitReferences(bundles)
+			}
+			mustWait = false
 			s.approve(bundles...)
 			s.awaitSucceeded(bundles...)
 		case says(`^Leave any other InstallPlan unapproved`):

@@ -122,6 +122,21 @@ func (s *scope) awaitOffer(bundles ...string) (name string) {
 	return name
 }
 
+// awaitReferences waits until each bundle's Subscription names an InstallPlan that is there.
+func (s *scope) awaitReferences(bundles []string) {
+	s.t.Helper()
+	s.await(fmt.Sprint("the Subscriptions of ", bundles, " name an InstallPlan"), func() bool {
+		s.retryResolution()
+		plans, subs := s.waiting(), listIn[v1alpha1.Subscription](s, subscriptions)
+		subs = slices.DeleteFunc(subs, func(sub v1alpha1.Subscription) bool {
+			ref := sub.Status.InstallPlanRef
+			return ref == nil || !slices.Contains(bundles, sub.Status.CurrentCSV) ||
+				!slices.ContainsFunc(plans, func(p v1alpha1.InstallPlan) bool { return p.Name == ref.Name })
+		})
+		return len(subs) == len(bundles)
+	})
+}
+
 // settle waits until nothing has changed for a while. OLM has no way to say that
 // it has nothing more to do.
 func (s *scope) settle() {

@@ -78,9 +78,14 @@ func (p *plan) tellSubscriptionHop(s *stream, hop uint32) {
 	// While an InstallPlan waits, OLM ignores a change of channel. And one that adds a
 	// dependency subscribes to it a second time, so even its bundles do not tell a stale one.
 	if outdated {
-		s.tell("Delete any InstallPlan that was waiting for approval before step %d. OLM makes a new one.", firstChange)
+		s.tell("Delete any InstallPlan that was waiting for approval before step %d.", firstChange)
 	}
 	if bundles := p.bundlesIn(hop); len(bundles) > 0 {
+		// The deletion resets a Subscription. If its CSV comes before OLM has resolved
+		// it again, OLM no longer takes that CSV for the Subscription's.
+		if outdated {
+			s.tell("Wait until the Subscription of each bundle below names a new one in status.installPlanRef.")
+		}
 		s.tell("Approve the newest InstallPlan, for %s. Wait until each CSV has succeeded.", all(bundles))
 	}
 	remove(late)
