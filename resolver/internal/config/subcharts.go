@@ -48,7 +48,7 @@ func (d *document) view(b *schema.Budget, c *compiled) *view {
 		return v
 	}
 	for path, part := range release.All() {
-		if len(path) > 0 {
+		if len(path) > 0 && b.Lasts() { // its schema may have to be compiled
 			v.merged, v.top, v.sections[0].values = d.merged, release.Part, sectionOf(release, nil)
 			v.sections = append(v.sections, section{c.subcharts[part.Chart()](), path, sectionOf(release, path)})
 		}

@@ -52,6 +52,14 @@ func (b *Budget) Spend(steps int) bool {
 	return b.err == nil
 }
 
+// Lasts reports whether the work may go on, after some that was not counted.
+func (b *Budget) Lasts() bool {
+	if b.err == nil {
+		b.err = b.ctx.Err()
+	}
+	return b.err == nil
+}
+
 // Err is nil, the context's error, or one that wraps model.ErrTooCostly.
 func (b *Budget) Err() error { return b.err }
 
