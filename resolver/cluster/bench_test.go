@@ -14,10 +14,10 @@ import (
 	"github.com/tenon-resolver/tenon/resolver/cluster"
 )
 
-// BenchmarkCopiedCSVs reads one List with a CSV of about 30 KB, and its copies in
+// BenchmarkCopiedCSVs reads one List with a CSV of about 10 KB, and its copies in
 // 10,000 namespaces. It reports all the memory that the process has taken.
 func BenchmarkCopiedCSVs(b *testing.B) {
-	descriptors := strings.Repeat(`{"path": "spec.size", "displayName": "Size", "description": "How many members the cluster has.", "x-descriptors": ["urn:a:b:c"]},`, 200)
+	descriptors := strings.Repeat(`{"path": "spec.size", "displayName": "Size", "description": "How many members the cluster has.", "x-descriptors": ["urn:a:b:c"]},`, 75)
 	original := `{"apiVersion": "operators.coreos.com/v1alpha1", "kind": "ClusterServiceVersion", "metadata": {"namespace": "NAMESPACE", "name": "kiln.v1", ` +
 		annotated(kilnProperty) + `}, "spec": {"descriptors": [` + descriptors + `{}]}, "status": {"reason": "REASON"}}`
 	for _, format := range []struct{ name, head, item, separator, tail string }{
