@@ -41,7 +41,7 @@ func Lists(name string, content io.Reader, add func(Value) error) error {
 			}
 			return fault
 		}
-		if err != nil {
+		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		skipped += bytes.Count(piece, newline) - bytes.Count(nextHead, newline)
