@@ -8,6 +8,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/resolver/internal/explain"
 	"github.com/tenon-resolver/tenon/resolver/internal/request"
 	"github.com/tenon-resolver/tenon/resolver/internal/solve"
 )
@@ -24,6 +25,8 @@ func (r *Resolver) toStatus(err error) error {
 	switch {
 	case err == nil:
 		return nil
+	case errors.Is(err, context.DeadlineExceeded) && errors.Is(err, explain.ErrUnexplained):
+		return status.Errorf(codes.DeadlineExceeded, "ran out of time while explaining the plan; the limit is %s, or the caller's deadline; EXPLAIN_NONE (--explain none) gives the plan alone", r.timeout)
 	case errors.Is(err, context.DeadlineExceeded):
 		return status.Errorf(codes.DeadlineExceeded, "ran out of time before an answer was found; the limit is %s, or the caller's deadline", r.timeout)
 	case errors.Is(err, context.Canceled):

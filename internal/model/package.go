@@ -19,6 +19,10 @@ type Package struct {
 	ResourceAPIs []API     // of resources that are not exempt, and of nativeAPIs
 	ReadsAPIs    bool      // a rule may look at the cluster's APIs
 
+	// NewestFirst is all that a dependency may take, where it prefers them in that
+	// order and none is a chart. Otherwise it is nil.
+	NewestFirst []*Bundle
+
 	byName map[string]*Bundle
 	// preferred is Bundles in the order in which a dependency tries them. tiers splits
 	// it into those of the default channel, of other channels, and on no chain.
@@ -72,6 +76,10 @@ func (p *Package) orderByPreference() {
 		}
 	}
 	offered := len(p.preferred)
+	if !slices.ContainsFunc(p.preferred, func(b *Bundle) bool { return b.IsChart() || b.Version.IsZero() }) &&
+		slices.IsSortedFunc(p.preferred, func(a, b *Bundle) int { return b.Version.Compare(a.Version) }) {
+		p.NewestFirst = p.preferred[:offered:offered]
+	}
 	for _, b := range p.Bundles {
 		if b.Channel == nil {
 			p.preferred = append(p.preferred, b)

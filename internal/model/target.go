@@ -35,6 +35,7 @@ type Target struct {
 	value    expr.Value // of a constraint whose type a catalog defines
 	matches  func(*Bundle) bool
 	members  []*Target
+	traits   []Trait
 }
 
 type targetForm uint8
@@ -133,7 +134,7 @@ func compoundTarget(form targetForm, members []*Target) *Target {
 			phrases[i] = "(" + m.Text + ")"
 		}
 	}
-	t := &Target{form: form, members: members}
+	t := &Target{form: form, members: members, traits: compoundTraits(form, members)}
 	switch form {
 	case formAll:
 		t.Text = "one bundle that matches " + text.List(phrases, "and", mostNamed)
@@ -143,6 +144,15 @@ func compoundTarget(form targetForm, members []*Target) *Target {
 		t.Text = "anything but " + text.List(phrases, "or", mostNamed)
 	}
 	return t.keyed(keys...)
+}
+
+// Span returns where the matches of a target for p start and end in p.NewestFirst.
+// It returns false if they may have a gap.
+func (t *Target) Span(p *Package) (start, end int, ok bool) {
+	if t.versions == nil {
+		return 0, len(p.NewestFirst), true
+	}
+	return t.versions.Span(len(p.NewestFirst), func(i int) Version { return p.NewestFirst[i].Version })
 }
 
 // Key is equal for targets that match alike, in any catalog.

@@ -3,6 +3,7 @@ package versions
 import (
 	"errors"
 	"fmt"
+	"sort"
 	"strings"
 
 	"github.com/tenon-resolver/tenon/internal/text"
@@ -133,4 +134,28 @@ alternatives:
 		return true
 	}
 	return false
+}
+
+// Span returns where r's versions start and end among count versions, which at
+// gives highest first. It returns false if r may have a gap.
+func (r Range) Span(count int, at func(int) Version) (start, end int, ok bool) {
+	if len(r) != 1 {
+		return 0, 0, false
+	}
+	end = count
+	for _, b := range r[0] {
+		if b.accept == below|above {
+			return 0, 0, false
+		}
+		first := func(s sides) int { // the first version that is on one of those sides
+			return sort.Search(count, func(i int) bool { return s&(1<<(at(i).Compare(b.version)+1)) != 0 })
+		}
+		if b.accept&above == 0 {
+			start = max(start, first(b.accept|below))
+		}
+		if b.accept&below == 0 {
+			end = min(end, first(^b.accept&level|below))
+		}
+	}
+	return start, max(start, end), true
 }

@@ -62,9 +62,7 @@ func (q *question) examine(ctx context.Context) (string, error) {
 			placed = nil
 		}
 	}
-	needs, surelyMet, err := q.probeNeeds(ctx, free, func(met solve.Fact) (bool, error) {
-		return q.prover.Satisfiable(ctx, others(), placed, []solve.Fact{met})
-	})
+	needs, surelyMet, err := q.probeNeeds(ctx, free, func() []solve.Fact { return slices.Concat(others(), placed) })
 	if err != nil {
 		return "", err
 	}
@@ -93,8 +91,10 @@ func (q *question) examine(ctx context.Context) (string, error) {
 
 // probeNeeds marks the needs of the best candidate that fail by themselves, and
 // returns all of them. surelyMet means that they can also be met together.
-func (q *question) probeNeeds(ctx context.Context, free bool, fits func(met solve.Fact) (bool, error)) (needs []solve.Fact, surelyMet bool, err error) {
+func (q *question) probeNeeds(ctx context.Context, free bool, given func() []solve.Fact) (needs []solve.Fact, surelyMet bool, err error) {
 	byPicks, byAddition := 0, 0
+	var open []*probe
+	var mets []solve.Fact
 	for i := range q.probes {
 		p := &q.probes[i]
 		needs = append(needs, p.need)
@@ -103,17 +103,28 @@ func (q *question) probeNeeds(ctx context.Context, free bool, fits func(met solv
 			byPicks++
 			continue
 		}
-		ok := false
+		addable := false
 		if free && q.slot.Barred && len(options) > 0 {
-			if ok, err = q.canAdd(ctx, p); ok {
-				byAddition++
+			if addable, err = q.canAdd(ctx, p); err != nil {
+				return nil, false, err
 			}
 		}
-		if !ok && err == nil && len(options) > 0 {
-			ok, err = fits(p.met)
+		switch {
+		case addable:
+			byAddition++
+		case len(options) == 0:
+			p.unmet = true
+		default:
+			open, mets = append(open, p), append(mets, p.met)
 		}
-		if p.unmet = !ok; err != nil {
+	}
+	if len(open) > 0 {
+		holds, err := q.prover.Each(ctx, given(), mets)
+		if err != nil {
 			return nil, false, err
+		}
+		for i, p := range open {
+			p.unmet = !holds[i]
 		}
 	}
 	return needs, free && (byPicks == len(needs) || byAddition == 1 && len(needs) == 1), nil

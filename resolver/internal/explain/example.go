@@ -14,7 +14,7 @@ import (
 // byExample tells a core in which no one cause holds for a range of versions:
 // each fails with other versions of its dependencies. It says which packages
 // cannot agree, and then follows their newest versions alone.
-func (q *question) byExample(ctx, soft context.Context) []cause {
+func (q *question) byExample(ctx context.Context) []cause {
 	// The example assumes the first bundle of each root. The core then still rules
 	// them out, and shrinks to a few facts.
 	example := *q
@@ -48,10 +48,10 @@ func (q *question) byExample(ctx, soft context.Context) []cause {
 	}
 	lead += "."
 
-	prover, err := example.clauses.Prover(soft)
+	prover, err := example.clauses.Prover(ctx)
 	minimal := false
 	if err == nil {
-		example.core, minimal, _ = prover.Core(soft, append(roots, rest...), q.budget)
+		example.core, minimal, _ = prover.Core(ctx, append(roots, rest...), q.budget)
 	}
 	if !minimal {
 		return []cause{{text: lead}}

@@ -4,12 +4,14 @@
 package explain
 
 import (
+	"cmp"
 	"context"
-	"time"
+	"errors"
+	"fmt"
+	"slices"
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/plan"
-	"github.com/tenon-resolver/tenon/resolver/internal/solve"
 )
 
 // The budgets are counted in solver calls, so that replicas agree.
@@ -18,13 +20,22 @@ const (
 	callsPerRequest = 20_000
 	// candidatesPerCall makes a call on a large problem count for several of the request's.
 	candidatesPerCall = 128
-	// callsPerHop is the price of stating and solving one hop of a fix.
-	callsPerHop = 4
+	// hardWeight does the same for a problem that took a search.
+	hardWeight = 2
+	// callsPerHop is the price of stating and solving one hop of a fix. Each
+	// candidatesPerHopCall of its candidates adds a call.
+	callsPerHop          = 4
+	candidatesPerHopCall = 1024
+	// hardShare is the part of a package's budget that a hop costs if it takes a search.
+	hardShare = 3
 	// callsPerSearch is the price of looking through all names for a near miss.
 	callsPerSearch = 20
 	// mostIdleFacts is the most facts that are given when they are not minimal.
 	mostIdleFacts = 1_000
 )
+
+// ErrUnexplained wraps an error that came after the plan and its reasons were known.
+var ErrUnexplained = errors.New("while explaining")
 
 // Case is a package that falls short in a plan.
 type Case struct {
@@ -62,65 +73,73 @@ func Explain(ctx context.Context, cases []Case, detail Detail) ([]Answer, error)
 		}
 	}
 
-	// One solver call can take any time. As a last resort the rest stops short of
-	// the deadline, which would otherwise cost the plan.
-	soft := ctx
-	if deadline, ok := ctx.Deadline(); ok {
-		var cancel context.CancelFunc
-		soft, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
-		defer cancel()
+	wanted := slices.DeleteFunc(slices.Clone(questions), func(q *question) bool { return !q.isWanted() })
+	// Every package's cause comes before any package's fixes.
+	left := callsPerRequest
+	if err := spend(ctx, &left, wanted, (*question).findCauses); err != nil {
+		return nil, err
 	}
-	answers, left := make([]Answer, len(cases)), callsPerRequest
-	for i, q := range questions {
-		if detail := q.plan.Request.Explain; detail == tenonv1.Explain_EXPLAIN_NONE || detail == tenonv1.Explain_EXPLAIN_BLOCKED && !q.blocked() {
-			answers[i] = q.answer
-			answers[i].Summary = q.brief()
-			continue
-		}
-		weight := 1 + len(q.Hop.Candidates)/candidatesPerCall
-		allowed := min(left/weight, callsPerPackage)
-		q.budget = new(allowed)
-		if err := q.explain(ctx, soft, detail); err != nil {
+	if detail == WithFixes {
+		if err := spend(ctx, &left, wanted, (*question).findFixes); err != nil {
 			return nil, err
 		}
-		answers[i], left = q.answer, left-(allowed-*q.budget)*weight
+	}
+	answers := make([]Answer, len(cases))
+	for i, q := range questions {
+		if answers[i] = q.answer; q.isWanted() {
+			answers[i].Explanation.Text = q.told.render(q.answer.Explanation.Fixes)
+		} else {
+			answers[i].Summary = q.brief()
+		}
 	}
 	return answers, nil
 }
 
-// explain does its optional work under soft, and only fails if ctx does.
-func (q *question) explain(ctx, soft context.Context, detail Detail) error {
-	minimal, err := q.findCore(soft)
-	if err != nil && soft.Err() == nil {
+// isWanted reports whether the request asks for more than the diagnosis.
+func (q *question) isWanted() bool {
+	which := q.plan.Request.Explain
+	return which != tenonv1.Explain_EXPLAIN_NONE && (which != tenonv1.Explain_EXPLAIN_BLOCKED || q.blocked())
+}
+
+// spend does some work for each question, within its own budget and what is left
+// of the request's.
+func spend(ctx context.Context, left *int, questions []*question, work func(*question, context.Context) error) error {
+	for i, q := range questions {
+		weight := 1 + len(q.Hop.Candidates)/candidatesPerCall
+		if q.Hop.Solution.Hard {
+			weight *= hardWeight
+		}
+		share := *left / weight
+		if i+1 < len(questions) {
+			share = (share + 1) / 2 // one tangled case must not cost the plain ones after it theirs
+		}
+		q.allowed = min(share, callsPerPackage-q.spent)
+		q.budget = new(q.allowed)
+		if err := cmp.Or(work(q, ctx), ctx.Err()); err != nil {
+			return fmt.Errorf("%w: %w", ErrUnexplained, err)
+		}
+		used := q.allowed - *q.budget
+		q.spent, *left = q.spent+used, *left-used*weight
+	}
+	return nil
+}
+
+func (q *question) findCauses(ctx context.Context) error {
+	minimal, err := q.findCore(ctx)
+	if q.tangled = !minimal; err != nil {
 		return err
 	}
 	e := &tenonv1.Explanation{Minimality: tenonv1.Minimality_MINIMALITY_MINIMAL}
 	if !minimal {
 		e.Minimality = tenonv1.Minimality_MINIMALITY_NOT_MINIMAL
 	}
-	s := q.story(ctx, soft)
-	q.answer.Explanation, q.answer.Summary = e, s.summary()
+	q.told = q.story(ctx)
+	q.answer.Explanation, q.answer.Summary = e, q.told.summary()
 	e.Facts = q.coreFacts(ctx)
-	if detail == WithFixes {
-		if e.Fixes, err = q.fixes(soft); err != nil && soft.Err() == nil {
-			return err
-		}
-	}
-	e.Text = s.render(e.Fixes)
-	return ctx.Err()
+	return nil
 }
 
-// findCore sets the facts that rule the goal out, if it takes the solver to find them.
-func (q *question) findCore(ctx context.Context) (minimal bool, err error) {
-	if q.goal == 0 {
-		return true, nil
-	}
-	goal := []solve.Fact{q.goal}
-	if *q.budget > 0 || len(q.Hop.Facts) <= mostIdleFacts {
-		q.core, minimal, err = q.prover.Core(ctx, q.byRelevance(append(goal, q.premises()...)), q.budget)
-	}
-	if q.core == nil || !minimal && len(q.core) > mostIdleFacts {
-		q.core = append(goal, q.own[q.slot]...)
-	}
-	return minimal, err
+func (q *question) findFixes(ctx context.Context) (err error) {
+	q.answer.Explanation.Fixes, err = q.fixes(ctx)
+	return err
 }

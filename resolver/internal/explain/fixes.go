@@ -33,18 +33,17 @@ type found struct {
 	fix    *tenonv1.Fix
 }
 
-// fixes returns the changes that work. With an error, it returns those found so far.
+// fixes returns the changes that work.
 func (q *question) fixes(ctx context.Context) ([]*tenonv1.Fix, error) {
 	if *q.budget <= 0 {
 		return nil, nil
 	}
 	f := &fixer{question: q}
 	changes := q.propose(ctx)
-	var err error
 	// Doing without what an author requires is offered only where there is room.
 	for _, remedy := range []remedy{takeRoute, ignoreEdges, skipResource, alsoAsk, retarget, drop, remove, doWithout} {
-		if err = f.tryAll(ctx, ofKind(changes, remedy)); err != nil {
-			break
+		if err := f.tryAll(ctx, ofKind(changes, remedy)); err != nil {
+			return nil, err
 		}
 	}
 	// Each kind that works is shown before a second fix of one kind is.
@@ -63,7 +62,7 @@ func (q *question) fixes(ctx context.Context) ([]*tenonv1.Fix, error) {
 	for _, one := range best {
 		fixes = append(fixes, one.fix)
 	}
-	return fixes, err
+	return fixes, nil
 }
 
 func ofKind(changes []change, kind remedy) []change {
@@ -160,7 +159,7 @@ func (f *fixer) try(ctx context.Context, changes []change) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	*f.budget -= tried.Solves * callsPerHop
+	*f.budget -= tried.Effort.Solves*callsPerHop + tried.Effort.Candidates/candidatesPerHopCall + tried.Effort.Hard*f.allowed/hardShare
 	if !f.helps(tried) || f.harms(tried) || f.strands(ctx, tried) {
 		return tried, nil
 	}

@@ -36,12 +36,15 @@ type narrator struct {
 }
 
 // causes tells the core.
-func (q *question) causes(ctx, soft context.Context) []cause {
+func (q *question) causes(ctx context.Context) []cause {
+	if q.tangled && !q.slot.Remove {
+		return q.bestCauses()
+	}
 	n := q.newNarrator()
 	if causes := n.causes(ctx); !n.overstated {
 		return causes
 	}
-	return q.byExample(ctx, soft)
+	return q.byExample(ctx)
 }
 
 func (q *question) newNarrator() *narrator {

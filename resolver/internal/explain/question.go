@@ -17,14 +17,20 @@ type question struct {
 	plan.Shortfall
 	slot    *rules.Slot
 	refusal *plan.Refusal // why the package must stay as it is, or nil
-	budget  *int          // the solver calls that are left for it
 
-	goal   solve.Fact  // what cannot be; zero if that takes no solver to see
-	wanted []solve.Var // for an install: the offers that it did not get
-	best   solve.Fact  // that it takes the first of them
-	probes []probe
-	core   []solve.Fact
-	answer Answer
+	// In solver calls: what it has spent before the work in hand, what that work may
+	// spend, and how much of that is left.
+	spent, allowed int
+	budget         *int
+
+	goal    solve.Fact  // what cannot be; zero if that takes no solver to see
+	wanted  []solve.Var // for an install: the offers that it did not get
+	best    solve.Fact  // that it takes the first of them
+	probes  []probe
+	core    []solve.Fact
+	tangled bool // the budget ran out before the core was minimal
+	told    story
+	answer  Answer
 }
 
 // probe asks whether one requirement of the best candidate can be met.

@@ -25,7 +25,7 @@ type cause struct {
 }
 
 // story returns the headline and the causes.
-func (q *question) story(ctx, soft context.Context) story {
+func (q *question) story(ctx context.Context) story {
 	s := q.slot
 	switch {
 	case q.Kind == plan.Stranded:
@@ -39,7 +39,7 @@ func (q *question) story(ctx, soft context.Context) story {
 	case q.refusal != nil:
 		return story{q.headline() + ": a schema refuses the configuration.", q.refusalCauses()}
 	case s.Remove:
-		return story{q.headline() + ": it is still required.", q.causes(ctx, soft)}
+		return story{q.headline() + ": it is still required.", q.causes(ctx)}
 	}
 	where, count, name := "", len(q.wanted), q.hop.Candidates[q.wanted[0]].Channel.Name
 	elsewhere := func(v solve.Var) bool { return q.hop.Candidates[v].Channel.Name != name }
@@ -61,7 +61,7 @@ func (q *question) story(ctx, soft context.Context) story {
 	if count == 1 {
 		verdict = report.Version(q.bundle(q.wanted[0])) + where + " does not fit."
 	}
-	return story{q.headline() + ": " + verdict, q.causes(ctx, soft)}
+	return story{q.headline() + ": " + verdict, q.causes(ctx)}
 }
 
 func (q *question) headline() string {
@@ -88,18 +88,7 @@ func (q *question) headline() string {
 // refusalCauses lists all that was found wrong after the choice, and before that
 // what the best candidate lacks if it was not the one chosen.
 func (q *question) refusalCauses() []cause {
-	var causes []cause
-	refusal := q.refusal
-	if len(q.wanted) > 0 {
-		if f := q.fact(q.hop.Candidates[q.wanted[0]].Excluded); f.Kind == rules.Excluded && f.Constraint == nil {
-			causes = append(causes, cause{text: q.bundle(q.wanted[0]).Label() + " " + q.fault(f)})
-		}
-		for _, u := range q.answer.Unsatisfied {
-			if u.Intent == required && u.Reason != tenonv1.ReasonRequiredResourceNotSupported {
-				causes = append(causes, cause{text: u.Message})
-			}
-		}
-	}
+	causes, refusal := q.lacks(), q.refusal
 	subject := refusal.Bundle.Label()
 	if q.slot.Remove {
 		subject += " (which would take its place)"
@@ -125,4 +114,30 @@ func (q *question) brief() string {
 		said += " " + u.Message
 	}
 	return said
+}
+
+// lacks returns what the diagnosis has found of the best candidate, but for its resources.
+func (q *question) lacks() []cause {
+	if len(q.wanted) == 0 {
+		return nil
+	}
+	var causes []cause
+	if f := q.fact(q.hop.Candidates[q.wanted[0]].Excluded); f.Kind == rules.Excluded && f.Constraint == nil {
+		causes = append(causes, cause{text: q.bundle(q.wanted[0]).Label() + " " + q.fault(f)})
+	}
+	for _, u := range q.answer.Unsatisfied {
+		if u.Intent == required && u.Reason != tenonv1.ReasonRequiredResourceNotSupported {
+			causes = append(causes, cause{text: u.Message})
+		}
+	}
+	return causes
+}
+
+// bestCauses stands in for a core that is not minimal, most of which would mislead.
+func (q *question) bestCauses() []cause {
+	causes := q.lacks()
+	if len(causes) == 0 {
+		causes = []cause{{text: q.bundle(q.wanted[0]).Label() + " and what it needs do not fit together with the rest of the request."}}
+	}
+	return append(causes, cause{text: "The whole cause was not worked out within the budget for explaining, so the facts are not minimal."})
 }

@@ -23,9 +23,8 @@ import (
 type Plan struct {
 	Request *request.Request
 	// Hops has at least one. The last may change nothing.
-	Hops []*Hop
-	// Solves counts the problems that were solved to make it.
-	Solves int
+	Hops   []*Hop
+	Effort Effort
 
 	pilot   *rules.Pilot
 	guides  rules.Guides
@@ -36,9 +35,16 @@ type Plan struct {
 	configs map[bundleName]config.Result
 }
 
+// Effort is what it took to make a plan. It is the same on every run.
+type Effort struct {
+	Solves     int // problems
+	Candidates int // in all of them
+	Hard       int // those that took a search
+}
+
 // Make plans a request.
 func Make(ctx context.Context, r *request.Request) (*Plan, error) {
-	guides, err := rules.Routes(ctx, r)
+	guides, err := rules.NewGuides(ctx, r)
 	if err != nil {
 		return nil, err
 	}
@@ -110,10 +116,13 @@ func (p *Plan) takeHops(ctx context.Context, from *state.State, done, limit int,
 func (p *Plan) takeHop(ctx context.Context, in rules.Input, number int, refused refusals) (*Hop, error) {
 	in.Offered = (&olmView{in: in}).offered
 	for round := 0; ; round++ {
-		p.Solves++
 		h, err := solveHop(ctx, in, number, refused)
 		if err != nil {
 			return nil, err
+		}
+		p.Effort.Solves++
+		if p.Effort.Candidates += len(h.Candidates); h.Solution.Hard {
+			p.Effort.Hard++
 		}
 		failures, err := check.Resources{Policy: p.Request.Policy}.Failures(ctx, h.After, h.arrivals())
 		if err != nil || len(failures) == 0 {
@@ -147,7 +156,7 @@ func (p *Plan) Install(name string) *request.Install {
 }
 
 // Guided reports whether an install follows a route.
-func (p *Plan) Guided(name string) bool { return p.guides[name] != nil }
+func (p *Plan) Guided(name string) bool { return p.guides.Routed(name) }
 
 // Piloted reports whether the plan is part of a cluster upgrade.
 func (p *Plan) Piloted() bool { return p.pilot != nil }

@@ -60,15 +60,18 @@ func (r *reporter) addConditions(statuses []*tenonv1.PackageStatus) {
 func (r *reporter) demands(b *model.Bundle) []demand {
 	var demands []demand
 	end := r.End()
-	for _, c := range b.Constraints {
+	for i, c := range b.Constraints {
 		if !end.Applies(c) {
 			continue
 		}
-		d := demand{constraint: c, intent: r.Request.Policy.Intent(b, c), lack: Lack(end, b, c)}
-		if d.lack == "" && c.Kind == model.Requires && end.NeedsProvider(b, c.Target) {
+		d := demand{constraint: c, intent: r.Request.Policy.Intent(b, c)}
+		if c.Kind == model.Requires && end.NeedsProvider(b, c.Target) {
 			for _, provider := range end.Matching(c.Target) {
 				d.providers = append(d.providers, end.Index(provider.Package))
 			}
+		}
+		if len(d.providers) == 0 {
+			d.lack = Lack(end, b, c)
 		}
 		if d.lack != "" && c.Kind == model.Requires {
 			if refusal := r.RefusedFor(b, c.Target); refusal != nil {
@@ -76,7 +79,7 @@ func (r *reporter) demands(b *model.Bundle) []demand {
 			}
 		}
 		if d.lack != "" || len(d.providers) > 0 {
-			demands = append(demands, d)
+			demands = append(slices.Grow(demands, len(b.Constraints)-i), d)
 		}
 	}
 	return demands

@@ -2,6 +2,8 @@ package rules
 
 import (
 	"context"
+	"slices"
+	"unique"
 
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
@@ -23,17 +25,18 @@ type builder struct {
 	offered Offered
 
 	added   map[*model.Bundle]solve.Var // the candidates of open slots
+	rows    map[*model.Package]*row
 	options map[optionsKey]solve.List
 	shared  map[factKey]solve.Fact
-	apis    apiIndex
+	index   slotIndex
 	repairs []solve.Fact // what installed bundles lack today
 }
 
 // factKey identifies a fact that several bundles of a package can share.
 type factKey struct {
-	slot           *Slot
-	constraint     *model.Constraint
-	reason, detail string
+	slot       *Slot
+	constraint *model.Constraint
+	cause      unique.Handle[[2]string] // an exclusion's reason and detail
 }
 
 // Build states the next hop.
@@ -74,7 +77,7 @@ func Build(ctx context.Context, in Input) (*Problem, error) {
 func (b *builder) slot(name string) *Slot {
 	s := b.slots[name]
 	if s == nil {
-		s = &Slot{Package: name}
+		s = &Slot{Package: name, place: len(b.Slots)}
 		b.Slots, b.slots[name] = append(b.Slots, s), s
 	}
 	return s
@@ -88,14 +91,14 @@ func (b *builder) addOffer(ctx context.Context, s *Slot, offer Offer) solve.Var 
 
 func (b *builder) addCandidate(s *Slot, offer Offer) solve.Var {
 	v := b.Clauses.NewVar()
-	b.Candidates = append(b.Candidates, Candidate{Offer: offer, Slot: s})
+	b.Candidates = append(doubled(b.Candidates), Candidate{Offer: offer, Slot: s})
 	s.Vars = append(s.Vars, v)
 	return v
 }
 
 // addFact gives f a number. It binds nothing until a clause has that number.
 func (b *builder) addFact(f Fact) solve.Fact {
-	b.Facts = append(b.Facts, f)
+	b.Facts = append(doubled(b.Facts), f)
 	return b.Clauses.NewFact()
 }
 
@@ -103,7 +106,10 @@ func (b *builder) addFact(f Fact) solve.Fact {
 // same cause, or else makes that fact from f.
 func (b *builder) share(v solve.Var, f Fact) solve.Fact {
 	f.Slot = b.Candidates[v].Slot
-	key := factKey{f.Slot, f.Constraint, f.Reason, f.Detail}
+	key := factKey{slot: f.Slot, constraint: f.Constraint}
+	if f.Kind == Excluded {
+		key.cause = unique.Make([2]string{f.Reason, f.Detail})
+	}
 	id, ok := b.shared[key]
 	if !ok {
 		if b.shared == nil {
@@ -117,4 +123,13 @@ func (b *builder) share(v solve.Var, f Fact) solve.Fact {
 		b.Facts[id].Vars = append(vars, v)
 	}
 	return id
+}
+
+// doubled returns s with room for one more. append alone grows a long slice by a
+// quarter, and so copies it five times over.
+func doubled[T any](s []T) []T {
+	if len(s) < cap(s) {
+		return s
+	}
+	return slices.Grow(s, len(s)+1)
 }

@@ -8,59 +8,16 @@ import (
 	"github.com/tenon-resolver/tenon/resolver/internal/solve"
 )
 
-// apiIndex says which slots have a candidate that provides an API.
-type apiIndex struct {
-	first     map[model.API]*Slot
-	all       map[model.API][]*Slot // only for APIs of several slots
-	contested []model.API           // the keys of all, in the order found
-	indexed   int                   // how many candidates
-}
-
-func (b *builder) indexAPIs() {
-	x := &b.apis
-	if x.first == nil {
-		x.first, x.all, x.indexed = make(map[model.API]*Slot, 8*len(b.Slots)), make(map[model.API][]*Slot), 1
-	}
-	for ; x.indexed < len(b.Candidates); x.indexed++ {
-		n, previous := &b.Candidates[x.indexed], &b.Candidates[x.indexed-1]
-		if n.Slot == previous.Slot && slices.Equal(n.Bundle.Provides, previous.Bundle.Provides) {
-			continue
-		}
-		for _, api := range n.Bundle.Provides {
-			switch first := x.first[api]; {
-			case first == nil:
-				x.first[api] = n.Slot
-			case first == n.Slot:
-			case x.all[api] == nil:
-				x.all[api], x.contested = []*Slot{first, n.Slot}, append(x.contested, api)
-			case !slices.Contains(x.all[api], n.Slot):
-				x.all[api] = append(x.all[api], n.Slot)
-			}
-		}
-	}
-}
-
-func (b *builder) slotsProviding(api model.API) []*Slot {
-	b.indexAPIs()
-	if all := b.apis.all[api]; all != nil {
-		return all
-	}
-	if first := b.apis.first[api]; first != nil {
-		return []*Slot{first}
-	}
-	return nil
-}
-
 // separateProviders allows each API one provider. Installed bundles that share
 // one already may go on sharing it. APIs with the same providers are one fact.
 func (b *builder) separateProviders() {
-	b.indexAPIs()
+	b.updateIndex()
 	var facts map[string]solve.Fact
 	var key []byte
-	for _, api := range b.apis.contested {
+	for _, api := range b.index.contested {
 		var installed, others []solve.Var
 		var groups [][]solve.Var
-		for _, s := range b.apis.all[api] {
+		for _, s := range b.index.all[api] {
 			start := len(others)
 			for _, v := range s.Vars {
 				if !b.Candidates[v].Bundle.Owns(api) {

@@ -37,24 +37,33 @@ func (g Guides) Choose(r *request.Request, s *state.State, install *request.Inst
 	return c
 }
 
-// Routes returns a guide for each install that has a route across channels.
-func Routes(ctx context.Context, r *request.Request) (Guides, error) {
+// NewGuides returns the guides of a request's installs.
+func NewGuides(ctx context.Context, r *request.Request) (Guides, error) {
 	var guides Guides
 	for _, install := range r.Installs {
-		if len(install.Via) == 0 && len(r.Policy.Via) == 0 {
+		var guide Guide
+		if found := findRoute(ctx, r, install); found != nil {
+			guide = found
+		} else if found := findPinned(r, install); found != nil {
+			guide = found
+		} else {
 			continue
 		}
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if found := findRoute(ctx, r, install); found != nil {
-			if guides == nil {
-				guides = make(Guides)
-			}
-			guides[install.Package] = found
+		if guides == nil {
+			guides = make(Guides)
 		}
+		guides[install.Package] = guide
 	}
 	return guides, nil
+}
+
+// Routed reports whether a package follows a route across channels.
+func (g Guides) Routed(name string) bool {
+	_, ok := g[name].(*route)
+	return ok
 }
 
 // route guides an install to a goal that is fixed for the whole plan.
@@ -65,6 +74,9 @@ type route struct {
 
 // findRoute returns nil if no route leads to the goal, or the install takes none.
 func findRoute(ctx context.Context, r *request.Request, install *request.Install) *route {
+	if len(install.Via) == 0 && len(r.Policy.Via) == 0 {
+		return nil
+	}
 	current, pkg := r.Today.Find(install.Package), install.Find(r.Today)
 	installer := r.Policy.Installer(install.Package)
 	if current == nil || pkg == nil || len(pkg.Channels) == 0 || install.IgnoresEdges() || installer == request.OLMv1 {

@@ -23,6 +23,22 @@ func (b *builder) optionsFor(ctx context.Context, t *model.Target, home *model.C
 	if list, ok := b.options[key]; ok {
 		return list, nil
 	}
+	list, ok := b.cutOptions(ctx, t)
+	if !ok {
+		vars, err := b.listOptions(ctx, t, home)
+		if err != nil {
+			return 0, err
+		}
+		list = b.Clauses.NewList(vars...)
+	}
+	if b.options == nil {
+		b.options = make(map[optionsKey]solve.List)
+	}
+	b.options[key] = list
+	return list, ctx.Err()
+}
+
+func (b *builder) listOptions(ctx context.Context, t *model.Target, home *model.Catalog) ([]solve.Var, error) {
 	vars := b.matching(t, func(s *Slot) bool { return !s.Open() })
 	if slices.ContainsFunc(vars, b.isUnaskedPreview) && !b.onlyPreviewsMatch(ctx, t) {
 		vars = slices.DeleteFunc(vars, b.isUnaskedPreview)
@@ -32,7 +48,7 @@ func (b *builder) optionsFor(ctx context.Context, t *model.Target, home *model.C
 		for _, catalog := range b.State.Catalogs.StartingWith(home) {
 			bundles, err := catalog.Matching(ctx, t)
 			if err != nil && !errors.Is(err, model.ErrTooCostly) {
-				return 0, err
+				return nil, err
 			}
 			if slices.ContainsFunc(bundles, isPreview) && !b.onlyPreviewsMatch(ctx, t) {
 				bundles = slices.DeleteFunc(slices.Clone(bundles), isPreview)
@@ -48,19 +64,12 @@ func (b *builder) optionsFor(ctx context.Context, t *model.Target, home *model.C
 			})
 		}
 	}
-	if b.options == nil {
-		b.options = make(map[optionsKey]solve.List)
-	}
-	b.options[key] = b.Clauses.NewList(vars...)
-	return b.options[key], ctx.Err()
+	return vars, nil
 }
 
 // appendAdditions appends the candidates of those bundles that may be added as a dependency.
 // They match t, unless it is nil.
 func (b *builder) appendAdditions(ctx context.Context, vars []solve.Var, bundles []*model.Bundle, t *model.Target) []solve.Var {
-	if b.added == nil {
-		b.added = make(map[*model.Bundle]solve.Var, len(bundles))
-	}
 	vars = slices.Grow(vars, len(bundles))
 	var s *Slot
 	for _, bundle := range bundles {
@@ -77,11 +86,7 @@ func (b *builder) appendAdditions(ctx context.Context, vars []solve.Var, bundles
 		if !s.Open() {
 			continue
 		}
-		v, ok := b.added[bundle]
-		if !ok {
-			v = b.addOffer(ctx, s, Offer{bundle, channel})
-			b.added[bundle] = v
-		}
+		v := b.addition(ctx, s, Offer{bundle, channel})
 		// A chart may arrive with fewer CRDs than its catalog lists.
 		if arriving := b.Candidates[v].Bundle; arriving == bundle || t == nil || t.Matches(arriving) {
 			vars = append(vars, v)
@@ -90,19 +95,23 @@ func (b *builder) appendAdditions(ctx context.Context, vars []solve.Var, bundles
 	return vars
 }
 
+// addition returns the candidate of a bundle in an open slot, made if need be.
+func (b *builder) addition(ctx context.Context, s *Slot, offer Offer) solve.Var {
+	v, ok := b.added[offer.Bundle]
+	if !ok {
+		if b.added == nil {
+			b.added = make(map[*model.Bundle]solve.Var)
+		}
+		v = b.addOffer(ctx, s, offer)
+		b.added[offer.Bundle] = v
+	}
+	return v
+}
+
 // matching returns the candidates that match t, in those slots that pass a test.
 func (b *builder) matching(t *model.Target, test func(*Slot) bool) []solve.Var {
-	among := b.Slots
-	if t.Package != "" {
-		among = nil
-		if s := b.Slot(t.Package); s != nil {
-			among = []*Slot{s}
-		}
-	} else if t.API != "" && t.API.Exact() {
-		among = b.slotsProviding(t.API)
-	}
 	var vars []solve.Var
-	for _, s := range among {
+	for _, s := range b.slotsFor(t) {
 		if !test(s) {
 			continue
 		}

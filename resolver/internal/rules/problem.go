@@ -80,6 +80,8 @@ type Slot struct {
 	Vars      []solve.Var // its candidates; best first, unless it is open
 	Current   solve.Var   // the installed bundle, if any
 	Root      solve.Fact  // that it is requested, installed or removed, if it is
+
+	place int // in Slots
 }
 
 // Open reports whether any bundle of the package may be added as a dependency.

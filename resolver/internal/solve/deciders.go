@@ -85,17 +85,42 @@ type searcher struct {
 	*engine
 	assumed []z.Lit
 	model   []bool // by gini's variable: a solution that has all of assumed
+	refuted []bool // by gini's variable: propagation from some of assumed rules it out
+	probed  int    // how many of assumed that was, plus one
 }
 
 func (c *searcher) try(ctx context.Context, _ *walk, m z.Lit) (verdict, error) {
 	assumed := append(c.assumed, m)
 	if !c.model[m.Var()] {
+		if c.refutes(m) {
+			return refused, nil
+		}
 		if ok, err := c.search(ctx, assumed); !ok {
 			return refused, err
 		}
 	}
 	c.assumed = assumed
 	return accepted, nil
+}
+
+// refutes reports whether propagation rules m out. One pass answers for a whole
+// list of options, where a search for each would propagate all that is assumed again.
+func (c *searcher) refutes(m z.Lit) bool {
+	if c.refuted == nil {
+		c.refuted = make([]bool, len(c.model))
+	}
+	if !c.refuted[m.Var()] && c.probed != len(c.assumed)+1 {
+		// These have a model, so there is no conflict.
+		c.gini.Assume(alwaysVar.Pos())
+		c.gini.Assume(c.assumed...)
+		c.gini.Test(nil)
+		for v := reserved; int(v) < len(c.refuted); v++ {
+			c.refuted[v] = c.gini.Value(v.Neg())
+		}
+		c.gini.Untest()
+		c.probed = len(c.assumed) + 1
+	}
+	return c.refuted[m.Var()]
 }
 
 func (c *searcher) search(ctx context.Context, assumed []z.Lit) (bool, error) {

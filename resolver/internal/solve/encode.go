@@ -36,6 +36,7 @@ type encoder struct {
 	literals
 	shared  []z.Lit // by list: stands for its clause, from its second use
 	blocks  map[block]z.Lit
+	runs    []int32 // for runAt, made on first use
 	vars    z.Var
 	clauses int
 	lits    []z.Lit // the clauses, each ended by null
@@ -48,7 +49,7 @@ func (e *encoder) encode(p *Problem, switchable bool) (literals, error) {
 	both := make([]z.Lit, p.vars+1+p.facts+1)
 	*e = encoder{
 		pruning: e.pruning, literals: literals{both[:p.vars+1], both[p.vars+1:]},
-		shared: zeroed(e.shared, len(p.ends)), vars: reserved, lits: e.lits[:0], buffer: e.buffer,
+		shared: zeroed(e.shared, len(p.spans)), vars: reserved, lits: e.lits[:0], buffer: e.buffer, runs: e.runs[:0],
 	}
 	defer func() { e.problem, e.literals = nil, literals{} }()
 	e.prune(p)

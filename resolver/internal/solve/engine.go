@@ -17,7 +17,7 @@ const (
 )
 
 // shortestSlice is how long gini first searches before a look at the context.
-const shortestSlice = 10 * time.Millisecond
+const shortestSlice = 50 * time.Millisecond
 
 // About what a request holds for a problem's variable with the candidate behind it,
 // and for a variable and a literal in gini.
@@ -59,7 +59,7 @@ func (e *engine) satisfiable(ctx context.Context, assumptions []z.Lit) (bool, er
 		if err := progress.Pace(ctx, 0); err != nil {
 			return false, err
 		}
-		slice := shortestSlice + spent/16
+		slice := shortestSlice + spent/8
 		e.gini.Assume(alwaysVar.Pos())
 		e.gini.Assume(assumptions...)
 		if result := e.gini.Try(slice); result != 0 {

@@ -1,6 +1,10 @@
 package solve
 
-import "github.com/go-air/gini/z"
+import (
+	"slices"
+
+	"github.com/go-air/gini/z"
+)
 
 const (
 	// plainUpTo is the longest list of options that is one plain clause.
@@ -18,9 +22,10 @@ func (e *encoder) need(selector z.Lit, r *rule) {
 	if of == z.LitNull && selector == z.LitNull {
 		of = alwaysVar.Pos()
 	}
-	options, shared := e.problem.Members(r.list)[:e.lengths[r.list]], &e.shared[r.list]
+	start, shared := e.problem.spans[r.list].start, &e.shared[r.list]
+	options := span{start, start + e.lengths[r.list]}
 	switch {
-	case len(options) <= 2 || *shared == z.LitNull:
+	case e.lengths[r.list] <= 2 || *shared == z.LitNull:
 		*shared = alwaysVar.Pos() // seen once
 		e.oneOf(options, selector, of)
 		return
@@ -35,18 +40,16 @@ func (e *encoder) need(selector z.Lit, r *rule) {
 // oneOf writes that conditions call for one of options. A long list is mostly
 // runs of versions that overlap those of other lists, and is spelt in blocks:
 // otherwise n ranges over n versions would take n² literals.
-func (e *encoder) oneOf(options []Var, conditions ...z.Lit) {
-	members := e.members(options)
-	if len(members) > plainUpTo {
-		all := members
-		members = members[:0]
-		for len(all) > 0 {
-			start, run := all[0].Var(), z.Var(1)
-			for int(run) < len(all) && all[run].Var() == start+run {
-				run++
-			}
-			all = all[run:]
-			for end := start + run; start < end; {
+func (e *encoder) oneOf(options span, conditions ...z.Lit) {
+	var members []z.Lit
+	if options.end-options.start <= plainUpTo {
+		members = e.members(e.problem.pool[options.start:options.end])
+	} else {
+		members = e.buffer[:0]
+		for at := options.start; at < options.end; {
+			start, run := e.variables[e.problem.pool[at]].Var(), min(e.runAt(at), options.end-at)
+			at += run
+			for end := start + z.Var(run); start < end; {
 				size := z.Var(1)
 				for start%(size*blockSize) == 0 && start+size*blockSize <= end {
 					size *= blockSize
@@ -54,9 +57,23 @@ func (e *encoder) oneOf(options []Var, conditions ...z.Lit) {
 				members, start = append(members, e.someOf(block{start, size})), start+size
 			}
 		}
+		e.buffer = members
 	}
 	e.unless(conditions...)
 	e.end(members...)
+}
+
+// runAt returns how many of gini's variables are consecutive from a place in the pool.
+func (e *encoder) runAt(at int32) int32 {
+	if pool := e.problem.pool; len(e.runs) == 0 {
+		e.runs = zeroed(e.runs, len(pool))
+		for i, v := range slices.Backward(pool) {
+			if e.runs[i] = 1; i+1 < len(pool) && e.variables[pool[i+1]].Var() == e.variables[v].Var()+1 {
+				e.runs[i] += e.runs[i+1]
+			}
+		}
+	}
+	return e.runs[at]
 }
 
 // someOf returns a literal that calls for one of a block.

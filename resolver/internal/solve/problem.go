@@ -23,9 +23,6 @@ type Fact int32
 // Always labels the rules that are taken for granted.
 const Always Fact = 0
 
-// List is a list of variables. Rules that share one share its clause.
-type List int32
-
 type ruleKind uint8
 
 const (
@@ -56,21 +53,21 @@ type Problem struct {
 	vars   int32
 	facts  int32
 	rules  []rule
-	pool   []Var   // the lists, end to end
-	ends   []int32 // where each list ends in pool
+	pool   []Var  // the members of the lists
+	spans  []span // by list
 	groups []List
 }
 
 // Grow makes room for more rules and list members.
 func (p *Problem) Grow(rules, members int) {
 	p.rules = append(make([]rule, 0, len(p.rules)+rules), p.rules...)
-	p.ends = append(make([]int32, 0, len(p.ends)+rules), p.ends...)
+	p.spans = append(make([]span, 0, len(p.spans)+rules), p.spans...)
 	p.pool = append(make([]Var, 0, len(p.pool)+members), p.pool...)
 }
 
 // Extended returns a copy of p that can be added to without changing p.
 func (p *Problem) Extended() *Problem {
-	return &Problem{p.vars, p.facts, slices.Clip(p.rules), slices.Clip(p.pool), slices.Clip(p.ends), slices.Clip(p.groups)}
+	return &Problem{p.vars, p.facts, slices.Clip(p.rules), slices.Clip(p.pool), slices.Clip(p.spans), slices.Clip(p.groups)}
 }
 
 // NewVar adds a variable. They count up from 1.
@@ -83,22 +80,6 @@ func (p *Problem) NewVar() Var {
 func (p *Problem) NewFact() Fact {
 	p.facts++
 	return Fact(p.facts)
-}
-
-// NewList copies vars, which must all differ, into a list.
-func (p *Problem) NewList(vars ...Var) List {
-	p.pool = append(p.pool, vars...)
-	p.ends = append(p.ends, int32(len(p.pool)))
-	return List(len(p.ends) - 1)
-}
-
-// Members returns the variables of a list. The caller must not change them.
-func (p *Problem) Members(l List) []Var {
-	start := int32(0)
-	if l > 0 {
-		start = p.ends[l-1]
-	}
-	return p.pool[start:p.ends[l]:p.ends[l]]
 }
 
 // Need says that of is selected only with one of options, best first. Where of

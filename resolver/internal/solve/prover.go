@@ -38,6 +38,31 @@ func (p *Prover) Satisfiable(ctx context.Context, sets ...[]Fact) (bool, error) 
 	return p.satisfiable(ctx, p.assumed)
 }
 
+// Each reports, for each of probes, whether it can hold with given. It tries them
+// together, and alone only those that a refutation blames.
+func (p *Prover) Each(ctx context.Context, given, probes []Fact) ([]bool, error) {
+	holds := slices.Repeat([]bool{true}, len(probes))
+	for rest := slices.Clone(probes); len(rest) > 0; {
+		if ok, err := p.Satisfiable(ctx, given, rest); ok || err != nil {
+			return holds, err
+		}
+		why := p.gini.Why(nil)
+		blamed := slices.DeleteFunc(slices.Clone(rest), func(f Fact) bool { return !slices.Contains(why, p.selectors[f]) })
+		if len(blamed) == 0 {
+			blamed = slices.Clone(rest)
+		}
+		for _, f := range blamed {
+			ok, err := p.Satisfiable(ctx, given, []Fact{f})
+			if err != nil {
+				return nil, err
+			}
+			holds[slices.Index(probes, f)] = ok
+		}
+		rest = slices.DeleteFunc(rest, func(f Fact) bool { return slices.Contains(blamed, f) })
+	}
+	return holds, nil
+}
+
 func (p *Prover) assume(sets ...[]Fact) {
 	p.assumed = p.assumed[:0]
 	for _, facts := range sets {
@@ -68,7 +93,7 @@ func (p *Prover) assumeBroken(f Fact) {
 //
 // Each fact that stays costs one call from the budget. Only those calls count,
 // because their number does not depend on the course of gini's search. When the
-// budget or the context runs out, the facts not yet tried stay too, and minimal
+// budget runs out, the facts not yet tried stay too, and minimal
 // is false.
 func (p *Prover) Core(ctx context.Context, facts []Fact, budget *int) (core []Fact, minimal bool, err error) {
 	if *budget <= 0 {

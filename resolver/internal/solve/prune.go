@@ -15,25 +15,35 @@ type pruning struct {
 	offerer []int32 // by variable: the one list that offers it, plus one; or several
 	bound   []bool  // by variable: selecting it could break a rule
 	lengths []int32 // by list: how many of its options count; 0 for other lists
+	changes []cover // by place in the pool: how its cover differs from the last place's
 }
+
+// cover is the lists of options that have a place in the pool.
+type cover struct{ count, sum int32 }
+
+func (c *cover) add(other cover) { c.count, c.sum = c.count+other.count, c.sum+other.sum }
 
 const several = -1
 
 func (n *pruning) prune(p *Problem) {
-	*n = pruning{p, zeroed(n.offerer, int(p.vars)+1), zeroed(n.bound, int(p.vars)+1), zeroed(n.lengths, len(p.ends))}
+	*n = pruning{p, zeroed(n.offerer, int(p.vars)+1), zeroed(n.bound, int(p.vars)+1), zeroed(n.lengths, len(p.spans)), zeroed(n.changes, len(p.pool)+1)}
 	for i := range p.rules {
 		r := &p.rules[i]
 		if !r.offers() || n.lengths[r.list] > 0 {
 			continue
 		}
-		options := p.Members(r.list)
-		n.lengths[r.list] = int32(len(options))
-		for _, v := range options {
-			if n.offerer[v] == 0 {
-				n.offerer[v] = int32(r.list) + 1
-			} else {
-				n.offerer[v] = several
-			}
+		s := p.spans[r.list]
+		n.lengths[r.list] = s.end - s.start
+		n.changes[s.start].add(cover{1, int32(r.list)})
+		n.changes[s.end].add(cover{-1, -int32(r.list)})
+	}
+	var here cover
+	for at, v := range p.pool {
+		switch here.add(n.changes[at]); {
+		case here.count == 1 && n.offerer[v] == 0:
+			n.offerer[v] = here.sum + 1
+		case here.count > 0:
+			n.offerer[v] = several
 		}
 	}
 	for i := range p.rules {

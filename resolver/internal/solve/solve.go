@@ -14,9 +14,15 @@ var ErrUnsatisfiable = errors.New("unsatisfiable")
 // walked apart, so that a conflict in one undoes no pick of another.
 const splitFrom = 16
 
+// mostConflicts is how many conflicts a part bears before it is walked by search.
+// Beyond a few hundred, gini's own choice of what to try next does better than the walk's.
+const mostConflicts = 300
+
 // Solution is the most preferred way to meet a problem.
 type Solution struct {
-	Picks   []Pick // in the order of the walk
+	Picks []Pick // in the order of the walk
+	// Hard means that propagation alone did not find it. The clock plays no part in that.
+	Hard    bool
 	picked  []bool
 	dropped []bool
 }
@@ -32,7 +38,7 @@ func (s *Solution) Holds(f Fact) bool { return int(f) >= len(s.dropped) || !s.dr
 // the wishes. Each takes its first option that leaves all the rest satisfiable,
 // unless an earlier pick meets it.
 func (p *Problem) Solve(ctx context.Context) (Solution, error) {
-	return p.solve(ctx, 1000+4*int(p.vars))
+	return p.solve(ctx, mostConflicts)
 }
 
 // solve walks by propagation until a part has had more than so many conflicts.
@@ -49,13 +55,13 @@ func (p *Problem) solve(ctx context.Context, conflicts int) (Solution, error) {
 		parts = p.split(starts)
 	}
 
-	h := propagator{engine: &e}
+	h, hard := propagator{engine: &e}, false
 	for _, part := range parts {
 		h.conflicts = conflicts
 		err := w.run(ctx, &h, part)
 		if errors.Is(err, errDeadEnd) {
 			h.close()
-			h.conflicted = true
+			h.conflicted, hard = true, true
 			err = walkBySearch(ctx, &e, w, part)
 		}
 		if err != nil {
@@ -85,7 +91,7 @@ func (p *Problem) solve(ctx context.Context, conflicts int) (Solution, error) {
 	if !h.conflicted {
 		space.giveBack(e.gini)
 	}
-	return Solution{w.picks, w.picked, w.dropped}, nil
+	return Solution{w.picks, hard, w.picked, w.dropped}, nil
 }
 
 func walkBySearch(ctx context.Context, e *engine, w *walk, starts []int32) error {
@@ -103,10 +109,17 @@ func (p *Problem) split(starts []int32) [][]int32 {
 	// The items are the variables, then the facts, then the lists.
 	factItem := func(f Fact) int { return int(p.vars) + int(f) }
 	listItem := func(l List) int { return int(p.vars+p.facts) + 1 + int(l) }
-	sets := disjoint.New(listItem(List(len(p.ends))))
-	for l := range List(len(p.ends)) {
-		for _, v := range p.Members(l) {
-			sets.Join(listItem(l), int(v))
+	sets := disjoint.New(listItem(List(len(p.spans))))
+	ends := make([]int32, len(p.pool)) // by place: the furthest end of a list that starts there
+	for l, s := range p.spans {
+		if s.start < s.end {
+			sets.Join(listItem(List(l)), int(p.pool[s.start]))
+			ends[s.start] = max(ends[s.start], s.end)
+		}
+	}
+	for at, end := 1, int32(0); at < len(p.pool); at++ {
+		if end = max(end, ends[at-1]); int32(at) < end {
+			sets.Join(int(p.pool[at-1]), int(p.pool[at]))
 		}
 	}
 	ruleItem := func(r *rule) int {

@@ -19,7 +19,47 @@ func (s *State) Matching(t *model.Target) []*Installed {
 	case t.API != "":
 		return s.Providing(t.API)
 	}
-	return s.where(t.Matches)
+	found, ok := s.matches[t]
+	if !ok {
+		if s.matches == nil {
+			s.matches = make(map[*model.Target][]*Installed)
+		}
+		found = s.search(t)
+		s.matches[t] = found
+	}
+	return found
+}
+
+// search is Matching for a target that is more than a package or an API.
+func (s *State) search(t *model.Target) []*Installed {
+	traits, ok := t.Traits()
+	if !ok {
+		return s.where(t.Matches)
+	}
+	var found []*Installed
+	for _, trait := range traits {
+		if trait.Label != "" {
+			found = append(found, s.labelling(trait.Label)...)
+		} else if trait.API != "" {
+			found = append(found, s.Providing(trait.API)...)
+		} else if i := s.Find(trait.Package); i != nil {
+			found = append(found, i)
+		}
+	}
+	slices.SortFunc(found, byPackage)
+	return slices.DeleteFunc(slices.Compact(found), func(i *Installed) bool { return !t.Matches(i.Bundle) })
+}
+
+func (s *State) labelling(label string) []*Installed {
+	if s.labelled == nil {
+		s.labelled = make(map[string][]*Installed)
+		for _, i := range s.Installed {
+			for _, own := range i.Labels {
+				s.labelled[own] = append(s.labelled[own], i)
+			}
+		}
+	}
+	return s.labelled[label]
 }
 
 // Providing is Matching for an API.

@@ -9,6 +9,9 @@ import (
 	"github.com/tenon-resolver/tenon/internal/model"
 )
 
+// manyInstalled is the size from which a map of the packages pays for itself.
+const manyInstalled = 64
+
 // State is a cluster as a caller would report it. It knows nothing of how it was
 // reached, and never changes. It belongs to one goroutine.
 type State struct {
@@ -16,16 +19,23 @@ type State struct {
 	Cluster   *model.Cluster
 	Installed []*Installed // by package
 
-	whole     *State                     // the state that this is a part of, or nil
-	providers map[model.API][]*Installed // made on first use
-	gains     map[model.API]bool         // the answers of GainsFromChart
+	whole *State // the state that this is a part of, or nil
+
+	// These are made on first use.
+	places    map[string]int // by package, plus one
+	providers map[model.API][]*Installed
+	labelled  map[string][]*Installed
+	matches   map[*model.Target][]*Installed
+	gains     map[model.API]bool // the answers of GainsFromChart
 }
 
 // New returns a state. It takes installed over.
 func New(catalogs Catalogs, cluster *model.Cluster, installed []*Installed) *State {
-	slices.SortFunc(installed, func(a, b *Installed) int { return strings.Compare(a.Package, b.Package) })
+	slices.SortFunc(installed, byPackage)
 	return &State{Catalogs: catalogs, Cluster: cluster, Installed: installed}
 }
+
+func byPackage(a, b *Installed) int { return strings.Compare(a.Package, b.Package) }
 
 // Part returns the state that has only some of s's packages. The APIs of the
 // others still do not count as the platform's.
@@ -88,6 +98,15 @@ func (s *State) After(changes []Change) *State {
 
 // Index returns the place of a package in Installed, or -1.
 func (s *State) Index(name string) int {
+	if len(s.Installed) >= manyInstalled {
+		if s.places == nil {
+			s.places = make(map[string]int, len(s.Installed))
+			for at, i := range s.Installed {
+				s.places[i.Package] = at + 1
+			}
+		}
+		return s.places[name] - 1
+	}
 	i, found := slices.BinarySearchFunc(s.Installed, name, func(i *Installed, name string) int { return strings.Compare(i.Package, name) })
 	if !found {
 		return -1

@@ -40,6 +40,12 @@ func (r *Reach) Has(entry int) bool { return r.reached[entry] }
 
 // Towards returns the first hops from which goal can be reached, nearest the head first.
 func (r *Reach) Towards(goal int) []int {
+	leads := r.Leading(goal)
+	return slices.DeleteFunc(slices.Clone(r.first), func(i int) bool { return !leads[i] })
+}
+
+// Leading returns, by entry, whether it is reached and goal can be reached from it.
+func (r *Reach) Leading(goal int) []bool {
 	leads := make([]bool, len(r.reached))
 	leads[goal] = true
 	for queue := []int{goal}; len(queue) > 0; queue = queue[1:] {
@@ -49,5 +55,5 @@ func (r *Reach) Towards(goal int) []int {
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(r.first), func(i int) bool { return !leads[i] })
+	return leads
 }
