@@ -57,7 +57,11 @@ OLM v1. -o installplan is for reading: OLM cannot execute it.`,
 			if err != nil {
 				return err
 			}
-			request.cluster.addWarnings(cmd, output.value, resp)
+			if isOLMFormat(output.value) { // these put the plan's own on standard error too
+				request.cluster.warn(cmd)
+			} else {
+				request.cluster.addWarnings(cmd, output.value, resp)
+			}
 			switch output.value {
 			case formatDot:
 				err = render.Dot(cmd.OutOrStdout(), req, resp)

@@ -4,16 +4,12 @@ package e2e
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-
-	"github.com/tenon-resolver/tenon/internal/testfiles"
 )
 
 // commit follows `tenon resolve -o subscriptions`, checks that OLM ends on
@@ -141,11 +137,8 @@ func TestOLMAddsADependencyInALaterHop(t *testing.T) {
 }
 
 func TestAPIServerAcceptsClusterExtensions(t *testing.T) {
-	crd, err := os.ReadFile(filepath.Join(testfiles.RealRoot(), "crds", "olm.operatorframework.io_clusterextensions.yaml"))
-	check(t, err)
-	check(t, applyObjects(t.Context(), string(crd)))
+	installRealCRDs(t, "olm.operatorframework.io_clusterextensions")
 	extensions := env.kube.Resource(schema.GroupVersionResource{Group: "olm.operatorframework.io", Version: "v1", Resource: "clusterextensions"})
-	check(t, eventually(t.Context(), func(ctx context.Context) error { _, err := extensions.List(ctx, metav1.ListOptions{}); return err }))
 	t.Cleanup(func() {
 		check(t, extensions.DeleteCollection(context.Background(), metav1.DeleteOptions{}, metav1.ListOptions{}))
 	})
