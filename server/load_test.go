@@ -63,9 +63,12 @@ func TestHardRequestsStarveNothing(t *testing.T) {
 	for range hard {
 		results = append(results, inBackground(func() error { return errorOf(r.Solve(ctx, pigeonhole())) }))
 	}
-	eventually(t, "two hard requests run and the others wait", func() bool {
-		must(r.Resolve(ctx, installs("app")))(t)
-		return r.metric(`tenon_solves_queued{class="long"}`) == hard-2
+	r.awaitMetric(t, `tenon_solves_queued{class="long"}`, hard-2)
+	// Classes go by the clock, so a machine that stalls can make one easy request a hard one.
+	eventually(t, "an easy request passes the hard ones", func() bool {
+		ctx, cancel := context.WithTimeout(ctx, patience/10)
+		defer cancel()
+		return errorOf(r.Resolve(ctx, installs("app"))) == nil
 	})
 	if answers := runBatch(t, r, installs("app"), installs("lib")); answers[1].GetResponse() == nil {
 		t.Errorf("batch: %v", answers)

@@ -51,13 +51,14 @@ func (j job) run(ctx context.Context, g *Gate) (took time.Duration, _ error) {
 	return time.Since(start), err
 }
 
-func (j job) want(t *testing.T, g *Gate, code codes.Code, within time.Duration) error {
+func (j job) want(t *testing.T, g *Gate, code codes.Code, within time.Duration) (hinted bool) {
 	t.Helper()
 	took, err := j.run(t.Context(), g)
 	if status.Code(err) != code || took > within {
 		t.Errorf("%+v: got %v after %s, want %s within %s", j, err, took, code, within)
 	}
-	return err
+	_, hinted = RetryDelay(err)
+	return hinted
 }
 
 // withGate runs test on a fake clock, and checks that everything is given back.
@@ -118,7 +119,7 @@ func TestOverloadKeepsThroughput(t *testing.T) {
 		"large":          {job{time: 200 * time.Millisecond, bytes: 1 << 20, memory: []int64{300 * mib}}, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			withGate(t, 1024, func(t *testing.T, g *Gate, all *sync.WaitGroup) {
+			withGate(t, 256, func(t *testing.T, g *Gate, all *sync.WaitGroup) {
 				const length = 30 * time.Second
 				capacity := int(length/c.job.time) * c.width
 				var answered, unhinted, refusedLate atomic.Int64
@@ -146,6 +147,17 @@ func TestOverloadKeepsThroughput(t *testing.T) {
 	}
 }
 
+func TestOneStallMarksNoOtherJob(t *testing.T) {
+	withGate(t, 100, func(t *testing.T, g *Gate, all *sync.WaitGroup) {
+		job{time: 150 * time.Millisecond, bytes: 1 << 16}.want(t, g, codes.OK, limit)
+		for range 2 {
+			all.Go(func() { job{time: 500 * time.Millisecond}.want(t, g, codes.OK, limit) })
+		}
+		time.Sleep(100 * time.Millisecond)
+		job{time: step, bytes: 1 << 16}.want(t, g, codes.OK, step)
+	})
+}
+
 func TestQueuesAreBoundedApart(t *testing.T) {
 	withGate(t, 1, func(t *testing.T, g *Gate, all *sync.WaitGroup) {
 		ctx, cancel := context.WithCancel(t.Context())
@@ -168,7 +180,7 @@ func TestQueuesAreBoundedApart(t *testing.T) {
 
 func TestMemoryIsAwaitedInOrder(t *testing.T) {
 	withGate(t, 100, func(t *testing.T, g *Gate, all *sync.WaitGroup) {
-		if _, hinted := RetryDelay(job{time: step, memory: []int64{361 * mib}}.want(t, g, codes.ResourceExhausted, 0)); hinted {
+		if (job{time: step, memory: []int64{361 * mib}}).want(t, g, codes.ResourceExhausted, 0) {
 			t.Error("a job that can never fit has a retry hint")
 		}
 		sent := g.Hold(200 * mib)

@@ -14,7 +14,7 @@ type likeness struct {
 // history is how long like jobs have run of late, among those that came to each class.
 type history struct {
 	mean  [Classes]time.Duration
-	least [Classes]time.Duration // falls at once, and rises slowly
+	least [Classes]time.Duration // falls at once, but rises slowly, from zero too: one stall must not mark all its like
 }
 
 func (g *Gate) historyOf(job Job) *history {
@@ -42,7 +42,7 @@ func (h *history) remaining(class Class, ran time.Duration) time.Duration {
 func (h *history) record(ran time.Duration, finished bool) {
 	for class := range classOf(ran) + 1 {
 		if finished {
-			h.least[class] = min(ran, towards(h.least[class], ran))
+			h.least[class] = min(ran, h.least[class]+(ran-h.least[class])/4)
 		}
 		if finished || ran > h.mean[class] {
 			h.mean[class] = towards(h.mean[class], ran)
