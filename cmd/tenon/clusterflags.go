@@ -52,7 +52,7 @@ func (c *clusterFlags) read(cmd *cobra.Command, in *inputs, readOnly ...string) 
 		c.scope = *scope
 		return scope.Cluster, nil
 	}
-	if err := needs(cmd.Flags(), "--live, --kubeconfig, --context or --objects", append(readOnly, "ignore-group", "helm")...); err != nil || c.file == "" {
+	if err := needs(cmd.Flags(), "--live, --kubeconfig or --context, or else --objects", append(readOnly, "ignore-group", "helm")...); err != nil || c.file == "" {
 		return nil, err
 	}
 	data, err := in.read(c.file)

@@ -43,6 +43,9 @@ that an upgrade through any channel would take.`,
 			if err := needs(cmd.Flags(), "a cluster: add --cluster, --live or --kubeconfig", "channel"); err != nil {
 				return err
 			}
+		} else {
+			cluster = facts.withVersions(cluster)
+			facts.warn(cmd)
 		}
 		return target.with(cmd, func(ctx context.Context, svc service) error {
 			install := &tenonv1.Install{Package: args[0], Catalog: *from, Channel: *channel, Via: []string{"*"}}
