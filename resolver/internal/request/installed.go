@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/model"
@@ -28,29 +27,6 @@ func parseInstalled(ctx context.Context, catalogs state.Catalogs, given []*tenon
 		}
 	}
 	return installed, nil
-}
-
-func parseNeighbors(ctx context.Context, catalogs state.Catalogs, given []*tenonv1.Neighbor) (model.Neighbors, error) {
-	neighbors := make([]*model.Neighbor, len(given))
-	for i, n := range given {
-		record, err := parseRecord(ctx, catalogs, onlyAPIs(n.GetInstalled()), "cluster.neighbors[%d].installed", i)
-		if err != nil {
-			return model.Neighbors{}, err
-		}
-		neighbors[i] = &model.Neighbor{Bundle: record.Bundle, Namespace: n.GetNamespace()}
-	}
-	return model.NewNeighbors(neighbors), nil
-}
-
-// onlyAPIs returns a neighbour without the large properties that tell nothing of its APIs.
-func onlyAPIs(p *tenonv1.InstalledPackage) *tenonv1.InstalledPackage {
-	kept := slices.DeleteFunc(slices.Clone(p.GetProperties()), func(p *tenonv1.Property) bool {
-		return p.GetType() == "olm.csv.metadata" || p.GetType() == model.TypeConfig
-	})
-	if len(kept) == 0 { // with none, the catalog's would be used
-		return p
-	}
-	return &tenonv1.InstalledPackage{Package: p.Package, Bundle: p.Bundle, Version: p.Version, Catalog: p.Catalog, Properties: kept, Constraints: p.Constraints}
 }
 
 // parseRecord looks up one installed package. field is the format of its field's name.
