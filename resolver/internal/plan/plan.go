@@ -114,7 +114,9 @@ func (p *Plan) takeHops(ctx context.Context, from *state.State, done, limit int,
 // takeHop solves a hop, again after each round of refusals. Those that it adds
 // hold for this hop alone.
 func (p *Plan) takeHop(ctx context.Context, in rules.Input, number int, refused refusals) (*Hop, error) {
-	in.Offered = (&olmView{in: in}).offered
+	if in.Request.Policy.NamesInstallers() {
+		in.Offered = (&olmView{in: in}).offered
+	}
 	for round := 0; ; round++ {
 		h, err := solveHop(ctx, in, number, refused)
 		if err != nil {

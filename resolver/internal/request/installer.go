@@ -32,6 +32,11 @@ func (p *Policy) Installer(name string) tenonv1.Installer {
 	return cmp.Or(p.installers[name], p.installer)
 }
 
+// NamesInstallers reports whether any package may have an installer.
+func (p *Policy) NamesInstallers() bool {
+	return p.installer != tenonv1.Installer_INSTALLER_UNSPECIFIED || len(p.installers) > 0
+}
+
 // AddsWithOLMv1 reports whether OLM v1 installs the packages that are not installed yet.
 func (p *Policy) AddsWithOLMv1() bool { return p.installer == OLMv1 }
 

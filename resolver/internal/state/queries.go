@@ -96,7 +96,7 @@ func (s *State) where(is func(*model.Bundle) bool) []*Installed {
 // no leftover, and no installed bundle provides it.
 func (s *State) Platform(api model.API) bool {
 	return s.Cluster.Serves(api) && !s.Cluster.Unbacked(api) && len(s.Providing(api)) == 0 &&
-		(s.whole == nil || len(s.whole.Providing(api)) == 0)
+		(s.whole == nil || len(s.whole.Providing(api)) == len(s.share.Providing(api)))
 }
 
 // HasPlatform reports whether any API is known to be served from outside this scope.

@@ -20,6 +20,7 @@ type State struct {
 	Installed []*Installed // by package
 
 	whole *State // the state that this is a part of, or nil
+	share *State // that part, as it was taken
 
 	// These are made on first use.
 	places    map[string]int // by package, plus one
@@ -41,16 +42,15 @@ func byPackage(a, b *Installed) int { return strings.Compare(a.Package, b.Packag
 // others still do not count as the platform's.
 func (s *State) Part(installed []*Installed) *State {
 	part := New(s.Catalogs, s.Cluster, installed)
-	part.whole = s
+	part.whole, part.share = s, part
 	return part
 }
 
 // Correcting returns the state with another record of a package that it has.
 func (s *State) Correcting(record *Installed) *State {
-	next := *s
-	next.Installed, next.providers = slices.Clone(s.Installed), nil
+	next := &State{Catalogs: s.Catalogs, Cluster: s.Cluster, Installed: slices.Clone(s.Installed), whole: s.whole, share: s.share}
 	next.Installed[s.Index(record.Package)] = record
-	return &next
+	return next
 }
 
 // After returns the state that changes lead to. The cluster goes on serving an
@@ -68,7 +68,7 @@ func (s *State) After(changes []Change) *State {
 		}
 	}
 	next := New(s.Catalogs, s.Cluster, slices.DeleteFunc(installed, func(i *Installed) bool { return i == nil }))
-	next.whole = s.whole
+	next.whole, next.share = s.whole, s.share
 	for _, c := range changes {
 		if c.To != nil {
 			next.Cluster = next.Cluster.Storing(c.To.CRDs)
