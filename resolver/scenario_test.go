@@ -26,7 +26,7 @@ var updateScenarios = flag.Bool("update", false, "rewrite the scenarios' answers
 
 // TestScenarios runs each archive in testdata/scenarios. A file "catalog NAME"
 // is a catalog in the short form of sketch. A file "ask TITLE" is a request,
-// and the "want" after it is the answer.
+// one named "trip TITLE" is a cluster upgrade, and the "want" after each is the answer.
 func TestScenarios(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/scenarios/*.txtar")
 	if len(paths) == 0 {
@@ -45,8 +45,12 @@ func TestScenarios(t *testing.T) {
 				switch kind {
 				case "catalog":
 					catalogs, files = append(catalogs, sketch(t, name, string(f.Data))), append(files, f)
-				case "ask":
-					got := answer(t, catalogs, f.Data)
+				case "ask", "trip":
+					respond := answer
+					if kind == "trip" {
+						respond = answerTrip
+					}
+					got := respond(t, catalogs, f.Data)
 					files = append(files, f, txtar.File{Name: "want", Data: []byte(got)})
 					if want := archive.Files[min(i+1, len(archive.Files)-1)].Data; !*updateScenarios && got != string(want) {
 						t.Errorf("%s:\n%s\nwant:\n%s", name, got, want)

@@ -204,6 +204,9 @@ func (f *fixer) helps(tried *plan.Plan) bool {
 	if f.plan.Keeps(now) || slices.ContainsFunc(f.plan.Changes(f.Package), func(c state.Change) bool { return c.To.Is(now) }) {
 		return false
 	}
+	if install := f.slot.Install; install != nil && install.IgnoresEdges() && !install.Accepts(was) {
+		return install.Accepts(now)
+	}
 	channel := f.slot.Choices.Channel
 	if i := channel.Index(now.Name); i >= 0 && channel.Index(was.Name) >= 0 {
 		return channel.Newer(i, was)

@@ -98,6 +98,8 @@ func (in *inquiry) obstacle(w unoffered) string {
 	switch {
 	case today != nil && !anyNewer(today.Bundle) && !slices.ContainsFunc(w.bundles, isToday):
 		return today.Label() + " is installed, and no upgrade leads back"
+	case in.plan.Piloted() && !in.hop.Request.Policy.Adds():
+		return current.Label() + " is installed, and this mode moves no package for another"
 	case in.plan.Piloted():
 		return "no upgrade that fits leads there from " + current.Label()
 	case !anyNewer(current) && !today.Is(current):

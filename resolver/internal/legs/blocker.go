@@ -71,6 +71,9 @@ func (x *stretch) fitting(stage int) []*model.Bundle {
 
 // verdict returns a sentence on the versions that would fit, and what bars the way to them.
 func (x *stretch) verdict(ctx context.Context) (string, []wall, error) {
+	if x.removing(x.start.Package) {
+		return "It cannot be removed, because another package still needs it.", nil, nil
+	}
 	fitting := x.fitting(x.leg)
 	if len(fitting) == 0 {
 		said := "No catalog that is searched before that upgrade has the package."
@@ -109,8 +112,8 @@ func (x *stretch) verdict(ctx context.Context) (string, []wall, error) {
 
 func (x *stretch) noEdges() string {
 	from := " leads there from " + report.Version(x.start.Bundle)
-	if x.install.Channel != "" {
-		from += " in channel " + x.install.Channel
+	if names := x.namedChannels(); x.install.Channel != "" && !slices.Contains(x.install.Via, request.AnyChannel) {
+		from += " in channel " + strings.Join(names, " or ")
 	}
 	if x.installer() == request.OLMv0 {
 		return "no upgrade that OLM v0 offers" + from + "."

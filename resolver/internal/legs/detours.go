@@ -3,7 +3,9 @@ package legs
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/resolver/internal/plan"
@@ -21,9 +23,10 @@ type detours struct {
 	meetings map[string][]meeting // by the package that must be there, lowest version first
 	arranged map[meeting]bool     // all that there have been
 	taken    map[string]int       // by the package that was stuck
+	known    map[alternativesKey][]rules.Offer
 
 	// For a later attempt:
-	suspects []move                         // the additions that stood in the way
+	suspects [][]move                       // additions that stood in the way, each with its like
 	sooner   map[packageInLeg]*model.Bundle // where earlier legs should have taken others
 }
 
@@ -36,7 +39,7 @@ type meeting struct {
 func newDetours() detours {
 	return detours{
 		bans: make(map[move]string), meetings: make(map[string][]meeting), arranged: make(map[meeting]bool),
-		taken: make(map[string]int), sooner: make(map[packageInLeg]*model.Bundle),
+		taken: make(map[string]int), known: make(map[alternativesKey][]rules.Offer), sooner: make(map[packageInLeg]*model.Bundle),
 	}
 }
 
@@ -62,7 +65,7 @@ func (f *flight) findDetours(ctx context.Context, p *plan.Plan) (bool, error) {
 	for _, installed := range p.End().Installed {
 		name, hop := installed.Package, f.next(installed)
 		switch c := f.courses[name]; {
-		case c == nil || slices.Contains(p.Request.Removes, name):
+		case c == nil:
 		case hop == nil:
 			if f.today.Find(name) == nil && c.reach == f.leg {
 				f.bans[move{f.leg, name, c.start.Name}] = "would not fit " + f.stages[f.leg+1].name()
@@ -112,9 +115,25 @@ func (f *flight) breakDeadlock(ctx context.Context, p *plan.Plan, stuck *place, 
 		arranged = leap.End().Has(stuck.bundle) && f.arrange(leap, *m)
 	}
 	if f.taken[m.pkg]++; !arranged {
-		f.bans[*m] = "needs other packages to move, and no order of hops was found that keeps them all valid"
+		f.bans[*m] = f.deadlock(*m)
 	}
 	return arranged, nil
+}
+
+// deadlock says that the meetings for a move came to nothing, continuing its bundle's name.
+func (d *detours) deadlock(m move) string {
+	var needed []string
+	for _, name := range slices.Sorted(maps.Keys(d.meetings)) {
+		for _, meeting := range d.meetings[name] {
+			if meeting.move == m {
+				needed = append(needed, meeting.at.Label())
+			}
+		}
+	}
+	if len(needed) == 0 {
+		return "does not fit with the other packages in any order of hops that was tried"
+	}
+	return "would fit beside " + strings.Join(needed, " and ") + ", but no order of hops was found that has them together and then reaches the stop"
 }
 
 func (f *flight) moveTo(hop *place) move { return move{f.leg, hop.bundle.Package, hop.bundle.Name} }
@@ -145,11 +164,12 @@ func (f *flight) unstick(ctx context.Context, p *plan.Plan, c *course, hop *plac
 	if err != nil || reach >= c.reach {
 		return false, err
 	}
-	delete(f.bans, m)
-	if leap, err = leapUpTo(reach + 1); err != nil || leap.End().Has(hop.bundle) {
-		return err == nil && f.arrange(leap, m), err
+	if delete(f.bans, m); reach+1 < f.horizon {
+		if leap, err = leapUpTo(reach + 1); err != nil || leap.End().Has(hop.bundle) {
+			return err == nil && f.arrange(leap, m), err
+		}
 	}
-	err = f.regret(ctx, p.End(), hop, parties)
+	err = f.regret(ctx, p, hop, parties)
 	f.bans[m] = why
 	return false, err
 }

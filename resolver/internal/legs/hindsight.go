@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/plan"
 	"github.com/tenon-resolver/tenon/resolver/internal/rules"
 	"github.com/tenon-resolver/tenon/resolver/internal/state"
 )
@@ -92,21 +93,29 @@ func (h *hindsight) learn(legs []Leg) bool {
 	if maps.Copy(h.early, last.sooner); len(h.early) > known {
 		return true
 	}
-	at := slices.IndexFunc(last.suspects, func(m move) bool { return h.avoided[m] == "" })
-	if at >= 0 {
-		h.avoided[last.suspects[at]] = "would keep the cluster from " + last.stages[len(legs)].name()
+	known = len(h.avoided)
+	for _, suspect := range last.suspects {
+		for _, m := range suspect {
+			h.avoided[m] = "would keep the cluster from " + last.stages[len(legs)].name()
+		}
+		if len(h.avoided) > known {
+			return true
+		}
 	}
-	return at >= 0
+	return false
 }
 
 // regret notes, for a hop that must be banned, what a later attempt could do otherwise:
 // add the parties as other versions, or move packages in earlier legs.
-func (f *flight) regret(ctx context.Context, from *state.State, hop *place, parties []string) error {
-	for _, name := range parties {
-		if c := f.courses[name]; c != nil && f.today.Find(name) == nil {
-			f.suspects = append(f.suspects, move{f.leg, name, c.start.Name})
+func (f *flight) regret(ctx context.Context, p *plan.Plan, hop *place, parties []string) error {
+	from := p.End()
+	for _, c := range hop.bundle.Constraints {
+		if c.Kind == model.Requires && c.Target.Package != "" && len(from.Matching(c.Target)) == 0 {
+			f.suspect(p, c.Target.Package, c.Target)
 		}
-		f.suspect(name)
+	}
+	for _, name := range parties {
+		f.suspect(p, name, nil)
 	}
 	if f.leg == 0 {
 		return nil
@@ -138,11 +147,22 @@ func (f *flight) regret(ctx context.Context, from *state.State, hop *place, part
 	return nil
 }
 
-// suspect notes what a package was added as, if an earlier leg added it.
-func (o *outlook) suspect(name string) {
-	for i, leg := range o.before {
-		if changes := leg.Plan.Changes(name); len(changes) > 0 && changes[0].From == nil {
-			o.suspects = append(o.suspects, move{i, name, changes[0].To.Name})
+// suspect notes what a package was added as, if the trip added it; and if a hop
+// needs another version, all that are above the highest that would do.
+func (o *outlook) suspect(p *plan.Plan, name string, needed *model.Target) {
+	for i, leg := range append(slices.Clip(o.before), Leg{Plan: p}) {
+		changes := leg.Plan.Changes(name)
+		if len(changes) == 0 || changes[0].From != nil {
+			continue
 		}
+		added := changes[0].To.Bundle
+		moves := []move{{i, name, added.Name}}
+		for _, b := range slices.Backward(slices.SortedStableFunc(slices.Values(added.Catalog.Package(name).Bundles), (*model.Bundle).Compare)) {
+			if needed == nil || needed.Matches(b) {
+				break
+			}
+			moves = append(moves, move{i, name, b.Name})
+		}
+		o.suspects = append(o.suspects, moves)
 	}
 }

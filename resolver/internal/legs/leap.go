@@ -51,7 +51,16 @@ func (h oneHop) Choose(s *state.State, _ []state.Change) rules.Choices {
 // alternatives returns where else a package could be in the leg, and still reach a
 // stage: first further on from where it is, then what it has passed or passed by.
 func (c *course) alternatives(ctx context.Context, now *state.Installed, stage int) ([]rules.Offer, error) {
-	var offers []rules.Offer
+	key := alternativesKey{start: c.start.Bundle, now: now.Bundle, stage: stage}
+	for m := range c.bans {
+		if m.pkg == now.Package {
+			key.bans++
+		}
+	}
+	offers, ok := c.known[key]
+	if ok {
+		return slices.Clone(offers), nil
+	}
 	seen := map[string]bool{now.Name: true}
 	search := lookAhead{scout: c.scout, goal: stage, tried: make(map[tried]bool)}
 	visit := func(p *place) (verdict, error) {
@@ -77,7 +86,13 @@ func (c *course) alternatives(ctx context.Context, now *state.Installed, stage i
 			return nil, err
 		}
 	}
-	return offers, nil
+	c.known[key] = offers
+	return slices.Clone(offers), nil
+}
+
+type alternativesKey struct {
+	start, now  *model.Bundle
+	stage, bans int
 }
 
 // offer returns the hop to a place as the solver is given it.

@@ -14,6 +14,7 @@ package legs
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/plan"
@@ -68,10 +69,19 @@ func (o *outlook) on(stage int) *state.State {
 
 // ban returns why a move must not be made, continuing the bundle's name, or "".
 func (o *outlook) ban(m move) string {
-	if m.leg > o.leg {
+	switch {
+	case o.removing(m.pkg):
+		return "cannot be added, since the request removes it"
+	case m.leg > o.leg:
 		return o.foreseen[m]
 	}
 	return cmp.Or(o.bans[m], o.avoided[m])
+}
+
+// removing reports whether a package is being removed, or has been. One that the
+// first leg had to keep may move in the others.
+func (o *outlook) removing(name string) bool {
+	return slices.Contains(o.request.Removes, name) && (o.leg == 0 || o.today.Find(name) == nil)
 }
 
 // attempt returns the legs, up to the first that has blockers.
@@ -99,7 +109,7 @@ func (o *outlook) planLeg(ctx context.Context) (Leg, error) {
 			return Leg{}, err
 		}
 		leg.Blockers = append(leg.Blockers, blocker)
-		o.suspect(installed.Package)
+		o.suspect(p, installed.Package, nil)
 	}
 	if len(leg.Blockers) > 0 {
 		if leg.Plan, err = plan.Follow(ctx, o.bare(o.today), nil, &rules.Pilot{}); err != nil {
@@ -107,12 +117,7 @@ func (o *outlook) planLeg(ctx context.Context) (Leg, error) {
 		}
 	}
 	for _, installed := range leg.Plan.End().Installed {
-		if o.scout(installed).find(o.leg+1) == nil {
-			leg.Warnings = append(leg.Warnings, &tenonv1.Warning{
-				Reason: tenonv1.ReasonPackageNotFound, Package: installed.Package,
-				Message: installed.Label() + " stays installed, but its catalog for " + o.stages[o.leg+1].name() + " lacks the package, so it gets no upgrades there.",
-			})
-		}
+		leg.Warnings = append(leg.Warnings, o.scout(installed).warnings()...)
 	}
 	return leg, nil
 }

@@ -34,7 +34,10 @@ func ClusterUpgrade(w io.Writer, style Style, req *tenonv1.PlanClusterUpgradeReq
 		}
 		for _, blocker := range leg.Blockers {
 			p.blank()
-			p.paragraph(gap, cmp.Or(blocker.Explanation.GetText(), blocker.Package+": "+blocker.Reason))
+			headline, causes, more := strings.Cut(cmp.Or(blocker.Explanation.GetText(), blocker.Package+": "+blocker.Reason), "\n\n")
+			if p.paragraph(gap, headline); more {
+				p.paragraph(gap+gap, causes)
+			}
 		}
 		if rows != nil {
 			p.blank()

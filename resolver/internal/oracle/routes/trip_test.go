@@ -34,11 +34,11 @@ func (c cluster) fits(stage int) bool {
 
 // A trip is a request for a cluster upgrade. Leg k runs on stage k.
 type trip struct {
-	shelves  []shelf // by stage
-	start    []place
-	channels map[string]string // by package: the one that its install names
-	ranges   map[string]span
-	olmV0    bool
+	shelves   []shelf // by stage
+	start     []place
+	channels  map[string]string // by package: the one that its install names
+	ranges    map[string]span
+	installer tenonv1.Installer
 }
 
 func (w *trip) legs() int { return len(w.shelves) - 1 }
@@ -139,9 +139,7 @@ func (w *trip) request() *tenonv1.PlanClusterUpgradeRequest {
 	for stage := 1; stage <= w.legs(); stage++ {
 		req.Stops = append(req.Stops, &tenonv1.Stop{OpenshiftVersion: openShift(stage), Catalogs: map[string]string{catalogName(0): catalogName(stage)}})
 	}
-	if w.olmV0 {
-		req.Request.Policy = &tenonv1.Policy{Installer: tenonv1.Installer_INSTALLER_OLM_V0}
-	}
+	req.Request.Policy = &tenonv1.Policy{Installer: w.installer}
 	return req
 }
 
@@ -153,7 +151,7 @@ func (w *trip) describe(resp *tenonv1.PlanClusterUpgradeResponse) string {
 		})
 		fmt.Fprintf(&out, "stage %d has %d packages, and anew:\n%s", stage, len(s)-1, shelf(changed))
 	}
-	fmt.Fprintln(&out, "from", w.start, w.channels, w.ranges, "OLM v0:", w.olmV0)
+	fmt.Fprintln(&out, "from", w.start, w.channels, w.ranges, w.installer)
 	for i, leg := range resp.GetLegs() {
 		fmt.Fprintln(&out, "leg", i, mapped(leg.Plan.Steps, func(s *tenonv1.Step) string { return fmt.Sprint(s.Hop, ":", s.Bundle, "/", s.Channel) }),
 			mapped(leg.Blockers, func(b *tenonv1.Blocker) string { return b.Explanation.Text }))
@@ -169,9 +167,14 @@ func (w *trip) hops(leg int, from *bundle) (hops []place) {
 	}
 	for _, c := range l.channels {
 		successors := c.successors(from, w.ranges[from.pkg])
-		if w.olmV0 {
+		switch w.installer {
+		case tenonv1.Installer_INSTALLER_OLM_V0:
 			successors = c.successors(from, span{})
 			successors = successors[:min(1, len(successors))]
+		case tenonv1.Installer_INSTALLER_OLM_V1:
+			successors = mapped(filter(c.all(), func(e *entry) bool {
+				return (e.names(from.version) || e.skipRange.has(from.version)) && e.version > from.version && w.inRange(from, e.bundle)
+			}), func(e *entry) *bundle { return e.bundle })
 		}
 		for _, b := range successors {
 			if named := w.channels[from.pkg]; b.stages.has(leg) && (named == "" || named == c.name) {

@@ -98,7 +98,8 @@ func TestIndependentPackagesMoveTheLeast(t *testing.T) {
 		w := t.trip(2, false)
 		r := serve(t.T, w.shelves...)
 		for range 8 {
-			if w.olmV0 = t.percent(25); !t.settle(w, 2) {
+			w.installer = oneOf(t, []tenonv1.Installer{0, 0, tenonv1.Installer_INSTALLER_OLM_V0, tenonv1.Installer_INSTALLER_OLM_V1})
+			if !t.settle(w, 2) {
 				continue
 			}
 			j := t.travel(r, w)
