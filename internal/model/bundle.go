@@ -10,21 +10,32 @@ import (
 
 // Bundle is one version of a package.
 type Bundle struct {
-	Name    string
+	// What a hop reads of every candidate comes first, in as few cache lines as it can.
 	Package string
 	Version Version
-	Release versions.Release // orders bundles of one version
-	Image   string
-	File    string
 	// Catalog defines its constraint types and schemas. It may be nil for an
 	// installed bundle.
 	Catalog *Catalog
 	// Channel is the first channel whose chain offers it to a dependency, or nil.
-	Channel *Channel
+	Channel   *Channel
+	Published *Published // nil if it is not confined to some versions of OpenShift
+	Invalid   string     // why it cannot be understood, with the file
+	Withdrawn bool       // it has the olm.deprecated property, and is never added
+	// Preview marks a chart's prerelease, where the chart also has a release. It is
+	// taken only where it is named, or nothing else would do.
+	Preview          bool
+	UnsupportedModes InstallModes  // empty if it lists no install modes
+	Constraints      []*Constraint // in declared order: properties, constraints, derived
+	Provides         []API         // sorted, each once
+	// ChartCRDs are those of Provides that come from the crds/ of a chart or its subcharts.
+	// In a catalog they are all; a request takes a copy without those that it would not get.
+	ChartCRDs []API
+	Labels    []string
 
-	Provides    []API // sorted, each once
-	Labels      []string
-	Constraints []*Constraint // in declared order: properties, constraints, derived
+	Name    string
+	Release versions.Release // orders bundles of one version
+	Image   string
+	File    string
 	// Properties and RawConstraints are the facts that Proto returns, in canonical JSON.
 	Properties     []Property
 	RawConstraints []json.RawMessage
@@ -33,30 +44,18 @@ type Bundle struct {
 	// that olm.manifests.optional names, with AnyVersion.
 	Resources []Resource
 	Manifests Manifests
+	CRDs      []CRD   // among its manifests, where the catalog holds those
 	Config    *Config // nil without a tenon.config or tenon.subcharts property
-
 	// ContentDigest is a chart's, and changes with any of its files.
 	ContentDigest string
-	// Preview marks a chart's prerelease, where the chart also has a release. It is
-	// taken only where it is named, or nothing else would do.
-	Preview bool
-	// ChartCRDs are those of Provides that come from the crds/ of a chart or its subcharts.
-	// In a catalog they are all; a request takes a copy without those that it would not get.
-	ChartCRDs []API
 
-	UnsupportedModes InstallModes // empty if it lists no install modes
-	CRDs             []CRD        // among its manifests, where the catalog holds those
-	Published        *Published   // nil if it is not confined to some versions of OpenShift
+	Deprecation string   // the message of its olm.deprecations entry
+	Suspicious  []string // a message for each property that is nearly a constraint
 
 	// These serve only to write the bundle out again.
 	RelatedImages   []RelatedImage
 	SomeManifests   Manifests // those that the catalog holds, where they are not all
 	MetadataImplied bool      // its olm.csv.metadata was made from its manifests
-
-	Invalid     string   // why it cannot be understood, with the file
-	Withdrawn   bool     // it has the olm.deprecated property, and is never added
-	Deprecation string   // the message of its olm.deprecations entry
-	Suspicious  []string // a message for each property that is nearly a constraint
 }
 
 // HasAPI reports whether b provides an API that api covers.

@@ -16,6 +16,8 @@ const (
 	// matchCostPerBundle for each bundle.
 	matchCostBase      = 5 * expr.CostLimit
 	matchCostPerBundle = 2_000
+	// fewBundles cost less to match than a look in the cache does.
+	fewBundles = 4
 	// matchCacheBytes bounds the memory that a catalog spends on past matches.
 	matchCacheBytes = 8 << 20
 )
@@ -62,7 +64,7 @@ func (c *Catalog) Matching(ctx context.Context, t *Target) ([]*Bundle, error) {
 		if p == nil {
 			return nil, nil
 		}
-		if t.versions == nil {
+		if t.versions == nil || len(p.preferred) <= fewBundles && !slices.ContainsFunc(p.preferred, t.misses) {
 			return p.preferred, nil
 		}
 	case t.form == formAPI && c.providers[t.API] == nil:
@@ -71,6 +73,8 @@ func (c *Catalog) Matching(ctx context.Context, t *Target) ([]*Bundle, error) {
 	m := c.match(ctx, t)
 	return m.bundles, m.err
 }
+
+func (t *Target) misses(b *Bundle) bool { return !t.versions.Contains(b.Version) }
 
 // Holding returns, by name, each package with a bundle that matches t, and perhaps
 // some others. It is cheaper than Matching, and fails in the same ways.

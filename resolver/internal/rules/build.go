@@ -3,7 +3,6 @@ package rules
 import (
 	"context"
 	"slices"
-	"unique"
 
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
@@ -27,16 +26,8 @@ type builder struct {
 	added   map[*model.Bundle]solve.Var // the candidates of open slots
 	rows    map[*model.Package]*row
 	options map[optionsKey]solve.List
-	shared  map[factKey]solve.Fact
 	index   slotIndex
 	repairs []solve.Fact // what installed bundles lack today
-}
-
-// factKey identifies a fact that several bundles of a package can share.
-type factKey struct {
-	slot       *Slot
-	constraint *model.Constraint
-	cause      unique.Handle[[2]string] // an exclusion's reason and detail
 }
 
 // Build states the next hop.
@@ -100,29 +91,6 @@ func (b *builder) addCandidate(s *Slot, offer Offer) solve.Var {
 func (b *builder) addFact(f Fact) solve.Fact {
 	b.Facts = append(doubled(b.Facts), f)
 	return b.Clauses.NewFact()
-}
-
-// share adds v to the fact that other bundles of its package have made for the
-// same cause, or else makes that fact from f.
-func (b *builder) share(v solve.Var, f Fact) solve.Fact {
-	f.Slot = b.Candidates[v].Slot
-	key := factKey{slot: f.Slot, constraint: f.Constraint}
-	if f.Kind == Excluded {
-		key.cause = unique.Make([2]string{f.Reason, f.Detail})
-	}
-	id, ok := b.shared[key]
-	if !ok {
-		if b.shared == nil {
-			b.shared = make(map[factKey]solve.Fact)
-		}
-		id = b.addFact(f)
-		b.shared[key] = id
-	}
-	// A bundle may state one constraint twice.
-	if vars := b.Facts[id].Vars; len(vars) == 0 || vars[len(vars)-1] != v {
-		b.Facts[id].Vars = append(vars, v)
-	}
-	return id
 }
 
 // doubled returns s with room for one more. append alone grows a long slice by a

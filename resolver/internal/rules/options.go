@@ -23,9 +23,14 @@ func (b *builder) optionsFor(ctx context.Context, t *model.Target, home *model.C
 	if list, ok := b.options[key]; ok {
 		return list, nil
 	}
-	list, ok := b.cutOptions(ctx, t)
+	named := b.Slot(t.Package)
+	adds := b.Request.Policy.Adds() && (named == nil || named.Open())
+	list, ok := solve.List(0), false
+	if adds {
+		list, ok = b.cutOptions(ctx, t)
+	}
 	if !ok {
-		vars, err := b.listOptions(ctx, t, home)
+		vars, err := b.listOptions(ctx, t, home, adds)
 		if err != nil {
 			return 0, err
 		}
@@ -38,12 +43,15 @@ func (b *builder) optionsFor(ctx context.Context, t *model.Target, home *model.C
 	return list, ctx.Err()
 }
 
-func (b *builder) listOptions(ctx context.Context, t *model.Target, home *model.Catalog) ([]solve.Var, error) {
-	vars := b.matching(t, func(s *Slot) bool { return !s.Open() })
+func (b *builder) listOptions(ctx context.Context, t *model.Target, home *model.Catalog, adds bool) ([]solve.Var, error) {
+	var vars []solve.Var
+	if t.Package == "" || !adds {
+		vars = b.matching(t, func(s *Slot) bool { return !s.Open() })
+	}
 	if slices.ContainsFunc(vars, b.isUnaskedPreview) && !b.onlyPreviewsMatch(ctx, t) {
 		vars = slices.DeleteFunc(vars, b.isUnaskedPreview)
 	}
-	if policy, named := b.Request.Policy, b.Slot(t.Package); policy.Adds() && (named == nil || named.Open()) {
+	if policy := b.Request.Policy; adds {
 		settled := len(vars)
 		for _, catalog := range b.State.Catalogs.StartingWith(home) {
 			bundles, err := catalog.Matching(ctx, t)

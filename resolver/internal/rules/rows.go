@@ -19,7 +19,7 @@ type row struct {
 // cutOptions is optionsFor for a range of a package's many versions, at a cost
 // that does not grow with the range. It reports false for any other target.
 func (b *builder) cutOptions(ctx context.Context, t *model.Target) (solve.List, bool) {
-	if policy, named := b.Request.Policy, b.Slot(t.Package); t.Package == "" || !policy.Adds() || policy.AddsWithOLMv1() || named != nil && !named.Open() {
+	if t.Package == "" || b.Request.Policy.AddsWithOLMv1() {
 		return 0, false
 	}
 	var pkg *model.Package

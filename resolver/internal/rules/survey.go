@@ -23,7 +23,6 @@ func Survey(ctx context.Context, r *request.Request, bundles []*model.Bundle) (m
 		}
 	}
 	b.Candidates, b.Facts = make([]Candidate, 1, 1+len(bundles)), make([]Fact, 1, facts)
-	b.shared = make(map[factKey]solve.Fact, facts)
 	b.Clauses.Grow(facts+len(bundles), facts)
 	var wanted []solve.Var
 	for i := range bundles {

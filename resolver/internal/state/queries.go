@@ -10,6 +10,21 @@ import (
 // Matching returns what is installed and matches t, by package. The caller must
 // not change the result.
 func (s *State) Matching(t *model.Target) []*Installed {
+	if len(s.Installed) < manyInstalled && (t.Package != "" || t.API != "") {
+		return s.search(t)
+	}
+	found, ok := s.matches[t]
+	if !ok {
+		if s.matches == nil {
+			s.matches = make(map[*model.Target][]*Installed, 2*len(s.Installed))
+		}
+		found = s.search(t)
+		s.matches[t] = found
+	}
+	return found
+}
+
+func (s *State) search(t *model.Target) []*Installed {
 	switch {
 	case t.Package != "":
 		if i := s.Index(t.Package); i >= 0 && t.Matches(s.Installed[i].Bundle) {
@@ -19,19 +34,6 @@ func (s *State) Matching(t *model.Target) []*Installed {
 	case t.API != "":
 		return s.Providing(t.API)
 	}
-	found, ok := s.matches[t]
-	if !ok {
-		if s.matches == nil {
-			s.matches = make(map[*model.Target][]*Installed)
-		}
-		found = s.search(t)
-		s.matches[t] = found
-	}
-	return found
-}
-
-// search is Matching for a target that is more than a package or an API.
-func (s *State) search(t *model.Target) []*Installed {
 	traits, ok := t.Traits()
 	if !ok {
 		return s.where(t.Matches)

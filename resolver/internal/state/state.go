@@ -9,7 +9,7 @@ import (
 	"github.com/tenon-resolver/tenon/internal/model"
 )
 
-// manyInstalled is the size from which a map of the packages pays for itself.
+// manyInstalled is the size from which maps of packages and matches pay for themselves.
 const manyInstalled = 64
 
 // State is a cluster as a caller would report it. It knows nothing of how it was
