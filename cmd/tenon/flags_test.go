@@ -12,7 +12,7 @@ import (
 
 func TestEveryFlagIsDocumented(t *testing.T) {
 	var docs string
-	for _, page := range []string{"cli.md", "operating.md"} {
+	for _, page := range []string{"cli.md", "operating.md", "mirroring.md"} {
 		data, err := os.ReadFile(filepath.Join(repository, "docs", page))
 		if err != nil {
 			t.Fatal(err)

@@ -95,7 +95,7 @@ func (r *requestFlags) build(cmd *cobra.Command, args []string, format string) (
 		if req.Cluster == nil {
 			return nil, errors.New("--upgrade-all needs to know what is installed: add --cluster, --objects, --live or --kubeconfig")
 		}
-		req.Policy.Upgrades = tenonv1.Upgrades_UPGRADES_ALL
+		askForAll(req)
 	}
 	if r.file == "" && req.Cluster == nil && len(req.Installs)+len(req.Removes) == 0 {
 		return nil, errors.New("name a package to resolve, or a request with -f; 'tenon catalog packages' lists the packages")
@@ -164,6 +164,18 @@ func readLayers(paths []string, in *inputs) ([]*tenonv1.ConfigLayer, error) {
 		layers = append(layers, layer)
 	}
 	return layers, nil
+}
+
+// askForAll is --upgrade-all. Where the cluster requests nothing, the order of its
+// list is the packages' priority, which UPGRADES_ALL would replace with that of their names.
+func askForAll(req *tenonv1.ResolveRequest) {
+	req.Policy.Upgrades = tenonv1.Upgrades_UPGRADES_ALL
+	if len(req.Cluster.Requested) > 0 {
+		return
+	}
+	for _, installed := range req.Cluster.Installed {
+		req.Cluster.Requested = append(req.Cluster.Requested, &tenonv1.Install{Package: installed.Package})
+	}
 }
 
 func (r *requestFlags) addPolicy(req *tenonv1.ResolveRequest, typedHops bool) error {
