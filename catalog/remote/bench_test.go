@@ -2,8 +2,11 @@ package remote
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime/debug"
 	"runtime/metrics"
+	"strings"
 	"testing"
 	"time"
 )
@@ -28,6 +31,29 @@ func BenchmarkRepository(b *testing.B) {
 	start := time.Now()
 	load(b, loaded)
 	b.ReportMetric(time.Since(start).Seconds(), "s/new-version")
+}
+
+// BenchmarkLargeIndex takes one chart from an index of 60 MiB.
+func BenchmarkLargeIndex(b *testing.B) {
+	path := filepath.Join(b.TempDir(), indexFile)
+	index := []byte("entries:\n")
+	for i := 0; len(index) < 60<<20; i++ {
+		if i%500 == 0 {
+			index = fmt.Appendf(index, "  chart%d:\n", i/500)
+		}
+		index = fmt.Appendf(index, "  - digest: %064x\n    keywords:\n%s    urls:\n    - a.tgz\n    version: 1.0.%d\n", i, strings.Repeat("    - some keyword\n", 40), i)
+	}
+	if err := os.WriteFile(path, index, 0o600); err != nil {
+		b.Fatal(err)
+	}
+	debug.FreeOSMemory()
+	stop := watchMemory()
+	for b.Loop() {
+		if entries, err := readIndex(b.Context(), path, []selector{{chart: "chart7"}}); err != nil || len(entries) != 500 {
+			b.Fatalf("got %d entries and %v", len(entries), err)
+		}
+	}
+	b.ReportMetric(stop(), "peak-MiB")
 }
 
 // watchMemory returns a function that ends the watch, and gives the peak in MiB.

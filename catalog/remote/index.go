@@ -1,9 +1,10 @@
 package remote
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"slices"
@@ -24,83 +25,101 @@ type indexEntry struct {
 	digest, created string
 }
 
-var (
-	errNotIndex  = errors.New("not a chart repository's index")
-	errIndexRead = errors.New("the index is read") // stops the parser after one document
-)
+var errNotIndex = errors.New("not a chart repository's index")
 
 // readIndex returns the entries of the file at path that selectors pick, or all
 // if there are none.
-func readIndex(path string, selectors []selector) (entries []indexEntry, err error) {
-	reopen := func() (io.ReadCloser, error) { return os.Open(path) }
-	file, err := reopen()
+func readIndex(ctx context.Context, path string, selectors []selector) ([]indexEntry, error) {
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	_, err = decode.Collect(decode.File{Name: indexFile, Content: file, Reopen: reopen}, func(_ *struct{}, doc decode.Value) error {
-		// An olm.channel has entries too.
-		if doc.Get("schema") != nil || doc.Get("entries") == nil {
-			return errNotIndex
-		}
-		if entries, err = selectEntries(doc.Get("entries"), selectors); err != nil {
-			return err
-		}
-		return errIndexRead
-	})
-	switch {
-	case errors.Is(err, errIndexRead):
-		return entries, nil
-	case err == nil:
-		return nil, errNotIndex
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
 	}
-	return nil, err
+	p := picker{selectors: selectors, used: make([]bool, len(selectors)), charts: map[string]bool{}, taken: map[[2]string]bool{}}
+	isIndex := false
+	err = decode.ChartIndex(indexFile, file, func(doc decode.Value) error {
+		// An olm.channel has entries too.
+		switch isIndex = isIndex || doc.Get("schema") == nil && doc.Get("entries") != nil; {
+		case !isIndex:
+			return errNotIndex
+		case info.Size() > decode.MaxDocument:
+			return &decode.Error{File: indexFile, Err: decode.ErrTooLarge}
+		}
+		return cmp.Or(context.Cause(ctx), p.pick(doc.Get("entries")))
+	})
+	if err == nil && !isIndex {
+		err = errNotIndex
+	}
+	return p.entries, cmp.Or(err, p.shortfall())
 }
 
-// selectEntries takes the first entry of each version, as Helm does. It leaves
-// out library charts, which cannot be installed.
-func selectEntries(charts decode.Value, selectors []selector) ([]indexEntry, error) {
-	var entries []indexEntry
+// picker takes entries from the pieces of an index.
+type picker struct {
+	selectors []selector
+	used      []bool          // for each selector, whether it has matched
+	charts    map[string]bool // some names, for a hint
+	taken     map[[2]string]bool
+	entries   []indexEntry
+}
+
+// pick takes the first entry of each version, as Helm does. It leaves out library
+// charts, which cannot be installed.
+func (p *picker) pick(charts decode.Value) error {
 	shape := decode.Shape{File: indexFile}
-	names, taken, used := map[string]bool{}, map[[2]string]bool{}, make([]bool, len(selectors))
 	for name, listed := range shape.Map(charts).Fields() {
-		names[name] = true
+		if len(p.charts) < maxArchives {
+			p.charts[name] = true
+		}
 		for item := range shape.List(listed).Items() {
 			e := indexEntry{chart: name, version: item.Get("version").Text(), created: item.Get("created").Text()}
-			wanted := len(selectors) == 0
-			for i, s := range selectors {
-				if s.admits(name, e.version) {
-					wanted, used[i] = true, true
-				}
-			}
-			key := [2]string{name, normalVersion(e.version)}
-			if !wanted || name == "" || e.version == "" || taken[key] || item.Get("type").Is("library") {
+			if !p.wants(e) || name == "" || e.version == "" || item.Get("type").Is("library") {
 				continue
 			}
-			if len(entries) == maxArchives {
-				return nil, fmt.Errorf("%w: name the charts that you need, as in index.yaml#CHART@RANGE;CHART", errTooManyArchives)
+			key := [2]string{name, normalVersion(e.version)}
+			if p.taken[key] {
+				continue
+			}
+			if len(p.entries) == maxArchives {
+				return fmt.Errorf("%w: name the charts that you need, as in index.yaml#CHART@RANGE;CHART", errTooManyArchives)
 			}
 			for url := range item.Get("urls").Items() {
 				e.url = url.Text()
 				break
 			}
 			e.digest = strings.TrimPrefix(strings.ToLower(item.Get("digest").Text()), "sha256:")
-			entries, taken[key] = append(entries, e), true
+			p.entries, p.taken[key] = append(p.entries, e), true
 		}
 	}
-	if err := shape.Err(); err != nil {
-		return nil, err
-	}
-	if i := slices.Index(used, false); i >= 0 {
-		if near := text.Nearest(selectors[i].chart, maps.Keys(names)); near != "" && !names[selectors[i].chart] {
-			return nil, fmt.Errorf("the index lists no chart %v: did you mean %s?", selectors[i], text.Printable(near))
+	return shape.Err()
+}
+
+func (p *picker) wants(e indexEntry) bool {
+	wanted := len(p.selectors) == 0
+	for i, s := range p.selectors {
+		if s.admits(e.chart, e.version) {
+			wanted, p.used[i] = true, true
 		}
-		return nil, fmt.Errorf("the index lists no chart %v", selectors[i])
 	}
-	if len(entries) == 0 {
-		return nil, errors.New("the index lists no chart that can be installed")
+	return wanted
+}
+
+// shortfall fails if a selector has matched nothing, or nothing is picked.
+func (p *picker) shortfall() error {
+	if i := slices.Index(p.used, false); i >= 0 {
+		s := p.selectors[i]
+		if near := text.Nearest(s.chart, maps.Keys(p.charts)); near != "" && !p.charts[s.chart] {
+			return fmt.Errorf("the index lists no chart %v: did you mean %s?", s, text.Printable(near))
+		}
+		return fmt.Errorf("the index lists no chart %v", s)
 	}
-	return entries, nil
+	if len(p.entries) == 0 {
+		return errors.New("the index lists no chart that can be installed")
+	}
+	return nil
 }
 
 // normalVersion is the same for v1.2 and 1.2.0.

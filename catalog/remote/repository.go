@@ -24,7 +24,7 @@ func (r repository) fetch(ctx context.Context, d *download, have revision) (revi
 	if err != nil {
 		return latest, err
 	}
-	entries, err := readIndex(path, r.selectors)
+	entries, err := readIndex(ctx, path, r.selectors)
 	if errors.Is(err, errNotIndex) {
 		return latest, nil
 	} else if err != nil {
