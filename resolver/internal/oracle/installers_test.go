@@ -56,9 +56,11 @@ func (q *query) under(installer tenonv1.Installer, pkg string) bool {
 	return q.installer == installer
 }
 
-// hasAsProperty reports whether OLM can read n from b.
+// hasAsProperty reports whether OLM can read n from b, though it may be an install that repeats it.
 func (b *bundle) hasAsProperty(n *need) bool {
-	return b.needsAreProperties() && slices.Contains(b.needs, n)
+	return b.needsAreProperties() && slices.ContainsFunc(b.needs, func(own *need) bool {
+		return own == n || own.op == n.op && own.wrapped == n.wrapped && own.value() == n.value()
+	})
 }
 
 // refuses reports whether b is under OLM v1, and has a dependency that it refuses.
