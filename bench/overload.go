@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
@@ -15,6 +16,8 @@ import (
 )
 
 const overloadFactor = 5
+
+var errChanged = errors.New("the response under load is not the one in process")
 
 // overload offers a replica several times what it can answer, of each kind of heavy request.
 func (h *harness) overload(ctx context.Context) error {
@@ -51,25 +54,30 @@ func (h *harness) overload(ctx context.Context) error {
 }
 
 func (h *harness) overloadWith(ctx context.Context, name string, req *tenonv1.ResolveRequest, want *tenonv1.ResolveResponse, burst int) error {
-	wire, err := proto.Marshal(req)
-	if err != nil {
+	// The client shares the cores, and decoding an answer costs more than making it. So
+	// messages travel as the unknown fields of an empty one, and only the last is decoded.
+	request, err1 := proto.Marshal(req)
+	response, err2 := proto.Marshal(want)
+	if err := errors.Join(err1, err2); err != nil {
 		return err
 	}
-	// The client shares the cores, so it encodes the request only once.
-	encoded := &emptypb.Empty{}
-	encoded.ProtoReflect().SetUnknown(wire)
+	encoded, wantCounts := &emptypb.Empty{}, byteCounts(response)
+	encoded.ProtoReflect().SetUnknown(request)
 
+	var last atomic.Pointer[emptypb.Empty]
 	var atOnce, within, beyond tally
 	var peak float64
 	if err := h.withReplica(ctx, func(r *replica) error {
 		defer func() { peak = r.residentPeak() }()
 		call := func() error {
-			var got tenonv1.ResolveResponse
-			err := r.conn.Invoke(ctx, tenonv1.ResolverService_Resolve_FullMethodName, encoded, &got, grpc.MaxCallRecvMsgSize(256<<20))
-			if err == nil && !proto.Equal(&got, want) {
-				return errors.New("the response under load is not the one in process")
+			var got emptypb.Empty
+			if err := r.conn.Invoke(ctx, tenonv1.ResolverService_Resolve_FullMethodName, encoded, &got, grpc.MaxCallRecvMsgSize(256<<20)); err != nil {
+				return err
 			}
-			return err
+			if last.Store(&got); byteCounts(got.ProtoReflect().GetUnknown()) != wantCounts {
+				return errChanged
+			}
+			return nil
 		}
 		// The burst comes first, when the server knows nothing of such requests.
 		if err := atOnce.measure(r, func() error { return atOnce.burst(burst, call) }); err != nil {
@@ -81,6 +89,10 @@ func (h *harness) overloadWith(ctx context.Context, name string, req *tenonv1.Re
 		return beyond.measure(r, func() error { return beyond.openLoop(h.overloading, overloadFactor*within.rate, call) })
 	}); err != nil {
 		return err
+	}
+	var got tenonv1.ResolveResponse
+	if err := proto.Unmarshal(last.Load().ProtoReflect().GetUnknown(), &got); err != nil || !proto.Equal(&got, want) {
+		return errors.Join(errChanged, err)
 	}
 
 	add := func(row report.Row, value, against float64) {
@@ -97,6 +109,14 @@ func (h *harness) overloadWith(ctx context.Context, name string, req *tenonv1.Re
 	if peak > 0 {
 		add(report.Row{Work: "The server's peak memory for those", PeerName: "its container", Unit: report.Bytes, Goal: report.Goal{Target: 1, AtMost: true}}, peak, replicaMemory)
 	}
-	h.note("Overload, %s: of %d at once, %s; at %d times capacity, %s. Every answer equals the one in process.", name, burst, &atOnce, overloadFactor, &beyond)
+	h.note("Overload, %s: of %d at once, %s; at %d times capacity, %s.", name, burst, &atOnce, overloadFactor, &beyond)
 	return nil
+}
+
+// byteCounts is the same for every encoding of a message, whatever the order of its maps.
+func byteCounts(wire []byte) (counts [256]int) {
+	for _, b := range wire {
+		counts[b]++
+	}
+	return counts
 }
