@@ -11,7 +11,7 @@ import (
 
 func TestPrereleasesOfCharts(t *testing.T) {
 	charts := fstest.MapFS{}
-	for name, versions := range map[string]string{"shop": "1.4.0 1.5.0-rc.1 1.5.0 2.0.0-rc.1", "young": "0.1.0-alpha 0.1.0-beta", "app": "1.0.0"} {
+	for name, versions := range map[string]string{"shop": "1.4.0 1.5.0-rc.1 1.5.0 2.0.0-rc.1", "young": "latest 0.1.0-alpha 0.1.0-beta", "app": "1.0.0"} {
 		for version := range strings.FieldsSeq(versions) {
 			charts[name+"-"+version+"/Chart.yaml"] = &fstest.MapFile{Data: []byte("apiVersion: v2\nname: " + name + "\nversion: " + version + "\n")}
 		}
@@ -25,9 +25,11 @@ func TestPrereleasesOfCharts(t *testing.T) {
 		t.Fatal(err)
 	}
 	const old, oldDependency = "\ncluster: {installed: [{package: shop, version: 1.4.0}]}", "\ncluster: {installed: [{package: shop, version: 1.4.0, origin: dependency}]}"
-	needing := func(versions string) string {
-		return `installs: [{package: app, constraints: [{type: olm.package.required, value: {packageName: shop, versionRange: "` + versions + `"}}]}]`
+	needs := func(versions string) string {
+		return `constraints: [{type: olm.package.required, value: {packageName: shop, versionRange: "` + versions + `"}}]`
 	}
+	needing := func(versions string) string { return "installs: [{package: app, " + needs(versions) + "}]" }
+	needingAfter := func(first, versions string) string { return strings.Replace(needing(versions), "[", "["+first+", ", 1) }
 	for _, test := range []struct{ request, want string }{
 		{"installs: [{package: shop}, {package: young}]", "1.5.0 0.1.0-beta"},
 		{"installs: [{package: shop, versionRange: '>=1.0.0-0'}]", "2.0.0-rc.1"},
@@ -41,6 +43,13 @@ func TestPrereleasesOfCharts(t *testing.T) {
 		{needing(">1.5.0"), "2.0.0-rc.1 1.0.0"},
 		{needing(">1.4.0") + oldDependency, "1.5.0 1.0.0"},
 		{needing(">1.5.0") + oldDependency, "2.0.0-rc.1 1.0.0"},
+		// What one dependency has no other match for also suits the others, and the chart's own install.
+		{needingAfter("{package: shop}", ">1.5.0"), "2.0.0-rc.1 1.0.0"},
+		{needingAfter("{package: shop}", ">1.5.0") + old, "2.0.0-rc.1 1.0.0"},
+		{needingAfter("{package: shop}", ">=1.0.0") + old, "1.5.0 1.0.0"},
+		{needingAfter("{package: young, "+needs(">=1.0.0")+"}", ">1.5.0"), "2.0.0-rc.1 0.1.0-beta 1.0.0"},
+		// It is only a last resort.
+		{needingAfter("{package: young, "+needs(">=1.0.0")+"}", ">1.5.0") + "\npolicy: {intents: [{package: shop, intent: INTENT_RECOMMENDED}]}", "1.5.0 0.1.0-beta 1.0.0"},
 	} {
 		req, err := resolver.ReadRequest("request", []byte(test.request))
 		if err != nil {

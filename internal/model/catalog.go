@@ -15,6 +15,7 @@ type Catalog struct {
 	name, digest string
 	packages     []*Package
 	bundleCount  int
+	hasPreviews  bool
 	types        ConstraintTypes
 	schemas      map[string]json.RawMessage
 
@@ -65,6 +66,9 @@ func (c *Catalog) Package(name string) *Package {
 // BundleCount returns how many bundles there are, valid or not.
 func (c *Catalog) BundleCount() int { return c.bundleCount }
 
+// HasPreviews reports whether any bundle is a Preview.
+func (c *Catalog) HasPreviews() bool { return c.hasPreviews }
+
 // Types returns the types of constraint that the catalog was built with, and those
 // that it defines. The caller must not change the result.
 func (c *Catalog) Types() ConstraintTypes { return c.types }
@@ -91,7 +95,7 @@ func (c *Catalog) index() {
 	for i, p := range c.packages {
 		c.positions[p.Name], p.Catalog = i, c
 		for _, b := range p.Bundles {
-			b.Catalog = c
+			b.Catalog, c.hasPreviews = c, c.hasPreviews || b.Preview
 			for _, label := range b.Labels {
 				c.labelled[label] = appendOnce(c.labelled[label], p)
 			}

@@ -33,7 +33,7 @@ type Package struct {
 // NewPackage indexes bundles and channels, which are in the order of their fields.
 func NewPackage(name string, bundles []*Bundle, channels []*Channel) *Package {
 	p := &Package{Name: name, Bundles: bundles, Channels: channels, byName: make(map[string]*Bundle, len(bundles))}
-	released := slices.ContainsFunc(bundles, func(b *Bundle) bool { return !b.Version.IsPrerelease() })
+	released := slices.ContainsFunc(bundles, func(b *Bundle) bool { return !b.Version.IsZero() && !b.Version.IsPrerelease() })
 	for _, b := range bundles {
 		p.byName[b.Name], b.Preview = b, released && b.IsChart() && b.Version.IsPrerelease()
 	}

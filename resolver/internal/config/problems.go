@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/tenon-resolver/tenon/internal/helm"
 	"github.com/tenon-resolver/tenon/internal/text"
 	"github.com/tenon-resolver/tenon/resolver/internal/schema"
 )
@@ -73,6 +74,9 @@ func (v *view) notAllowed(path jsontext.Pointer) string {
 	setters := v.key(path).setters()
 	if len(setters) == 0 { // it is a null, or a subchart brings it
 		setters = v.at(path).sources()
+	}
+	if slices.ContainsFunc(v.sections[1:], func(s section) bool { return pointer(s.path).AppendToken(helm.GlobalKey) == path }) {
+		return fmt.Sprintf("Helm gives every subchart its globals, as %s, which the schema does not allow", text.Pointer(path))
 	}
 	return fmt.Sprintf("%s %s, which the schema does not allow", subject(setters, "set"), v.name(path))
 }

@@ -99,8 +99,15 @@ func (h *Hop) blocks(s *rules.Slot) bool {
 	}
 }
 
-// reachesGoal reports whether an install has its goal after the hop.
-func (h *Hop) reachesGoal(s *rules.Slot) bool { return h.After.Has(s.Choices.Goal) }
+// reachesGoal reports whether an install has its goal after the hop, or a later
+// prerelease that a dependency called for.
+func (h *Hop) reachesGoal(s *rules.Slot) bool {
+	goal := s.Choices.Goal
+	if v := h.Picked(s); v != 0 && goal != nil && h.Candidates[v].Bundle.Preview && !s.Install.Pinned() {
+		return h.Candidates[v].Bundle.Version.Compare(goal.Version) >= 0
+	}
+	return h.After.Has(goal)
+}
 
 // fallsShort reports whether an install took less than its best offer. A skipped
 // bundle is offered last, though it may be the goal.

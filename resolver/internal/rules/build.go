@@ -23,19 +23,28 @@ type builder struct {
 	guides  Guides
 	offered Offered
 
-	added   map[*model.Bundle]solve.Var // the candidates of open slots
-	rows    map[*model.Package]*row
-	options map[optionsKey]solve.List
-	index   slotIndex
-	repairs []solve.Fact // what installed bundles lack today
+	previews *previews
+	added    map[*model.Bundle]solve.Var // the candidates of open slots
+	rows     map[*model.Package]*row
+	options  map[optionsKey]solve.List
+	index    slotIndex
+	repairs  []solve.Fact // what installed bundles lack today
 }
 
 // Build states the next hop.
 func Build(ctx context.Context, in Input) (*Problem, error) {
+	for p := new(previews); ; {
+		if problem, err := build(ctx, in, p); err != nil || !p.admitMore() {
+			return problem, err
+		}
+	}
+}
+
+func build(ctx context.Context, in Input, p *previews) (*Problem, error) {
 	size := len(in.Request.Installs) + len(in.Request.Removes) + len(in.State.Installed)
 	b := builder{
 		Problem: &Problem{Request: in.Request, State: in.State, slots: make(map[string]*Slot, size)},
-		history: in.History, barred: in.Barred, guides: in.Guides, pilot: in.Pilot, offered: in.Offered,
+		history: in.History, barred: in.Barred, guides: in.Guides, pilot: in.Pilot, offered: in.Offered, previews: p,
 	}
 	b.addSlots(ctx)
 	b.addRoots()
@@ -55,7 +64,6 @@ func Build(ctx context.Context, in Input) (*Problem, error) {
 			b.Clauses.AtMost(solve.Always, 1, b.Clauses.NewList(s.Vars...))
 		}
 	}
-	b.excludeIdlePreviews()
 	b.forbidExcluded()
 	if len(b.Slots) > 1 {
 		b.separateConflicts()

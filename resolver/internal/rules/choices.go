@@ -128,17 +128,6 @@ func (c *Choices) leaving(s *state.State, install *request.Install, current *sta
 	}
 }
 
-// Successors returns where a package that is not asked for could move, in its
-// own catalog and channel.
-func Successors(r *request.Request, s *state.State, installed *state.Installed) []Offer {
-	c := Choose(r, s, &request.Install{Package: installed.Package, Catalog: installed.CatalogName()}, nil)
-	if c.Miss != "" || !c.Channel.Loose {
-		return c.Offers
-	}
-	previews := slices.DeleteFunc(offers(c.Channel, c.Channel.Successors(installed.Bundle)), func(o Offer) bool { return !o.isPreview() })
-	return append(c.Offers, previews...)
-}
-
 func offers(channel *upgrade.Channel, entries []int) []Offer {
 	list := make([]Offer, len(entries))
 	for i, entry := range entries {

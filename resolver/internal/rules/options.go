@@ -48,9 +48,7 @@ func (b *builder) listOptions(ctx context.Context, t *model.Target, home *model.
 	if t.Package == "" || !adds {
 		vars = b.matching(t, func(s *Slot) bool { return !s.Open() })
 	}
-	if slices.ContainsFunc(vars, b.isUnaskedPreview) && !b.onlyPreviewsMatch(ctx, t) {
-		vars = slices.DeleteFunc(vars, b.isUnaskedPreview)
-	}
+	onlyPreviews := b.seekPreviews(ctx, t)
 	if policy := b.Request.Policy; adds {
 		settled := len(vars)
 		for _, catalog := range b.State.Catalogs.StartingWith(home) {
@@ -58,8 +56,8 @@ func (b *builder) listOptions(ctx context.Context, t *model.Target, home *model.
 			if err != nil && !errors.Is(err, model.ErrTooCostly) {
 				return nil, err
 			}
-			if slices.ContainsFunc(bundles, isPreview) && !b.onlyPreviewsMatch(ctx, t) {
-				bundles = slices.DeleteFunc(slices.Clone(bundles), isPreview)
+			if catalog.HasPreviews() && !onlyPreviews {
+				bundles = slices.DeleteFunc(slices.Clone(bundles), b.previews.withhold)
 			}
 			if policy.AddsWithOLMv1() {
 				bundles = b.rankedAsOLMv1(bundles)
@@ -70,6 +68,9 @@ func (b *builder) listOptions(ctx context.Context, t *model.Target, home *model.
 			slices.SortStableFunc(vars[settled:], func(x, y solve.Var) int {
 				return policy.ComparePreference(b.Candidates[x].Slot.Package, b.Candidates[y].Slot.Package)
 			})
+		}
+		if len(b.previews.admitted) > 0 {
+			b.previewsLast(vars[settled:])
 		}
 	}
 	return vars, nil

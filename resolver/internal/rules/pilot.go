@@ -26,7 +26,7 @@ type Pilot struct {
 // Obstacle returns why b cannot replace its package's bundle in a state, whatever
 // else is chosen. It continues b's name, or is "".
 func Obstacle(ctx context.Context, r *request.Request, s *state.State, b *model.Bundle) (string, error) {
-	alone := builder{Problem: &Problem{Request: r, State: s}, pilot: &Pilot{Leaps: true}}
+	alone := builder{Problem: &Problem{Request: r, State: s}, pilot: &Pilot{Leaps: true}, previews: new(previews)}
 	cause, err := alone.exclusion(ctx, &Candidate{Offer: Offer{Bundle: b}, Slot: &Slot{Installed: &state.Installed{}}})
 	switch {
 	case cause.reason == tenonv1.ReasonInvalidBundle:

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/request"
 	"github.com/tenon-resolver/tenon/resolver/internal/solve"
 )
 
@@ -32,29 +33,31 @@ func (b *builder) addSlots(ctx context.Context) {
 		for _, offer := range s.Choices.Offers {
 			b.addOffer(ctx, s, offer)
 		}
-		if s.Installed == nil {
-			continue
-		}
 		wanted, allowed := b.unaskedMoves(s)
 		for _, offer := range wanted {
 			b.addOffer(ctx, s, offer)
 		}
-		s.Current = b.addCandidate(s, Offer{Bundle: s.Installed.Bundle})
+		if s.Installed != nil {
+			s.Current = b.addCandidate(s, Offer{Bundle: s.Installed.Bundle})
+		}
 		for _, offer := range allowed {
 			b.addOffer(ctx, s, offer)
 		}
 	}
 }
 
-// unaskedMoves returns what an installed package takes before staying, and after.
+// unaskedMoves returns what else a package takes before staying, and after.
 // A dependency prefers to stay, but may take a successor in its own channel.
 func (b *builder) unaskedMoves(s *Slot) (wanted, allowed []Offer) {
 	switch {
-	case s.Install != nil || s.Remove:
+	case s.Install != nil:
+		allowed = b.lastResorts(s, s.Choices)
+	case s.Remove:
 	case b.pilot != nil && b.pilot.Moves != nil:
 		return b.pilot.Moves(b.State, s.Installed)
 	case b.pilot == nil && s.Installed.Origin == tenonv1.Origin_ORIGIN_DEPENDENCY && b.Request.Policy.Adds():
-		allowed = Successors(b.Request, b.State, s.Installed)
+		c := Choose(b.Request, b.State, &request.Install{Package: s.Package, Catalog: s.Installed.CatalogName()}, nil)
+		allowed = append(c.Offers, b.lastResorts(s, c)...)
 	}
 	return nil, allowed
 }

@@ -13,8 +13,9 @@ import (
 // problem, and may miss any bundle: it only spares the caller a plan for each.
 func Survey(ctx context.Context, r *request.Request, bundles []*model.Bundle) (map[*model.Bundle]bool, error) {
 	b := builder{
-		Problem: &Problem{Request: r, State: r.Today, slots: make(map[string]*Slot, len(bundles))},
-		barred:  nothingBarred{}, added: make(map[*model.Bundle]solve.Var, len(bundles)),
+		previews: new(previews),
+		Problem:  &Problem{Request: r, State: r.Today, slots: make(map[string]*Slot, len(bundles))},
+		barred:   nothingBarred{}, added: make(map[*model.Bundle]solve.Var, len(bundles)),
 	}
 	facts := 1
 	for _, catalog := range r.Today.Catalogs {
