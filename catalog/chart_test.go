@@ -95,3 +95,10 @@ func TestBrokenCatalogThatQuotesATemplateStillFails(t *testing.T) {
 	_, err := catalog.Load(t.Context(), "main", folder(t, kilnChart, files{"loom.yaml": fbc("loom", "- {type: note, value: '{{ .Name }}'\n")}))
 	wantError(t, err, "loom.yaml")
 }
+
+func TestTemplateOfAChartIsAFinding(t *testing.T) {
+	findings := load(t, kilnChart, files{"starter/Chart.yaml": "name: {{ .Name }}\nversion: 1.0.0\n"}).Findings()
+	if len(findings) != 1 || findings[0].Reason != "FileIgnored" || findings[0].File != "starter/Chart.yaml" {
+		t.Errorf("got %v", findings)
+	}
+}

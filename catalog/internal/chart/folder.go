@@ -26,6 +26,12 @@ func Is(dir *tree.Dir) bool {
 	return ok
 }
 
+// Metadata returns the Chart.yaml of a chart.
+func Metadata(dir *tree.Dir) tree.File {
+	f, _ := dir.File(chartFile)
+	return f
+}
+
 // AddFolder adds the chart in dir to spec. It fails only if the chart has no name.
 func (r *Reader) AddFolder(ctx context.Context, spec *build.Spec, t *tree.Tree, dir *tree.Dir) error {
 	w := folderWalk{tree: t, reading: r.start(ctx), byPath: map[string]file{}}

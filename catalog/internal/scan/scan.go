@@ -71,7 +71,10 @@ func Read(ctx context.Context, what string, t *tree.Tree, listing *tree.Listing)
 func (s *scanner) read(ctx context.Context, u unit, r *result) (err error) {
 	switch u.kind {
 	case chartFolder:
-		return s.charts.AddFolder(ctx, &r.spec, s.tree, u.dir)
+		if err = s.charts.AddFolder(ctx, &r.spec, s.tree, u.dir); err != nil && s.ignoreTemplate(chart.Metadata(u.dir), r) {
+			return nil
+		}
+		return err
 	case bundleFolder:
 		r.bundle, err = s.bundles.Read(ctx, s.tree, u.dir, u.settings)
 		return err
@@ -83,8 +86,7 @@ func (s *scanner) read(ctx context.Context, u unit, r *result) (err error) {
 		return nil
 	}
 	r.spec, err = s.readFile(ctx, u)
-	if err != nil && u.kind == documents && s.isTemplate(u.file) {
-		r.spec = build.Spec{Findings: []model.Finding{ignored(u.file.Path, &decode.Error{File: u.file.Path, Err: errTemplate})}}
+	if err != nil && u.kind == documents && s.ignoreTemplate(u.file, r) {
 		return nil
 	}
 	if err != nil && u.stray && (u.kind == archive || !s.looksLikeCatalog(u.file)) {

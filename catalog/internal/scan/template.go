@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
+	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/limits"
+	"github.com/tenon-resolver/tenon/internal/model"
 )
 
 var (
@@ -22,6 +24,15 @@ var (
 const placeholder = "template-action"
 
 var errTemplate = errors.New("it is a Go template, and is not YAML until it is rendered")
+
+// ignoreTemplate reports whether f is a Go template, and if so makes a finding of it all that r has.
+func (s *scanner) ignoreTemplate(f tree.File, r *result) bool {
+	if !s.isTemplate(f) {
+		return false
+	}
+	r.spec = build.Spec{Findings: []model.Finding{ignored(f.Path, &decode.Error{File: f.Path, Err: errTemplate})}}
+	return true
+}
 
 // isTemplate reports whether f is YAML that cannot be parsed because it is a Go
 // template. Catalogs quote templates in their text, so one that looks like a
