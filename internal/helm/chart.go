@@ -56,6 +56,8 @@ type Dependency struct {
 	Condition string   `json:"condition,omitzero"`
 	Tags      []string `json:"tags,omitzero"`
 	Imports   []Import `json:"importValues,omitzero"`
+
+	charts []*Chart // in an outline, the subcharts that it matches
 }
 
 // Import copies a map of a subchart's defaults to its parent. Both paths have dots

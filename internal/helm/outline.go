@@ -44,9 +44,12 @@ func (keys keySet) addPath(path string) {
 }
 
 func (c *Chart) outline(keys keySet) *Chart {
-	out := &Chart{Name: c.Name, Version: c.Version, Defaults: keys.keep(c.Defaults), CRDs: c.CRDs, Dependencies: c.Dependencies, whole: c}
+	out := &Chart{Name: c.Name, Version: c.Version, Defaults: keys.keep(c.Defaults), CRDs: c.CRDs, Dependencies: slices.Clone(c.Dependencies), whole: c}
 	for _, sub := range c.Subcharts {
 		out.Subcharts = append(out.Subcharts, sub.outline(keys))
+	}
+	for i, d := range out.Dependencies {
+		out.Dependencies[i].charts = slices.DeleteFunc(slices.Clone(out.Subcharts), func(sub *Chart) bool { return !d.matches(sub) })
 	}
 	return out
 }

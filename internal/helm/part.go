@@ -56,16 +56,15 @@ func (p *Part) sameParts(other *Part) bool {
 
 // applyAliases gives p one part for each dependency, after those that none declares.
 func (p *Part) applyAliases() {
-	declared, subcharts := p.dependencies, p.outline.Subcharts
+	declared := p.dependencies
 	p.parts = slices.DeleteFunc(p.parts, func(sub *Part) bool {
-		return slices.ContainsFunc(declared, func(d Dependency) bool { return d.matches(sub.outline) })
+		return slices.ContainsFunc(declared, func(d Dependency) bool { return slices.Contains(d.charts, sub.outline) })
 	})
 	p.dependencies = nil
 	for _, d := range declared {
-		found := slices.IndexFunc(subcharts, d.matches)
 		d.Name = cmp.Or(d.Alias, d.Name)
-		if p.dependencies = append(p.dependencies, d); found >= 0 {
-			sub := newPart(subcharts[found])
+		if p.dependencies = append(p.dependencies, d); len(d.charts) > 0 {
+			sub := newPart(d.charts[0])
 			sub.name, p.parts = d.Name, append(p.parts, sub)
 		}
 	}

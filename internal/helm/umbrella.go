@@ -78,7 +78,7 @@ func (u *Umbrella) CRDs(meter Meter, overrides Values) []string {
 // Release is what Helm makes of a chart and its overrides.
 type Release struct {
 	*Part
-	// Values has a section for each part. It may share lists with the overrides and the charts.
+	// Values has a section for each part. It shares memory with the overrides and the charts.
 	Values Values
 }
 

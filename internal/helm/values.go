@@ -86,14 +86,24 @@ func (r *run) importValues(p *Part, path []string) {
 // coalesce lays the defaults of p and of its parts under values. Unless keepNulls
 // is set, a null in values deletes a default, and goes with it.
 func (r *run) coalesce(p *Part, values Values, path []string, keepNulls bool) {
-	for key, fallback := range r.clone(p.defaults, 0) {
+	if !r.spend(len(p.defaults)) {
+		return
+	}
+	for key, fallback := range p.defaults {
 		given, isGiven := values[key]
 		givenMap, _ := given.(Values)
 		fallbackMap, _ := fallback.(Values)
 		// The nulls in a section that was given are left for its subchart.
 		keep := keepNulls || givenMap != nil && p.part(key) != nil
-		if !keep {
-			dropNulls(fallbackMap)
+		if fallbackMap != nil {
+			if !keep {
+				fallbackMap, _ = r.withoutNulls(fallbackMap, 1)
+			}
+			// Nothing changes the top chart's own defaults later, so they need no copy.
+			if keep || isGiven || path != nil || key == GlobalKey || p.part(key) != nil {
+				fallbackMap = r.clone(fallbackMap, 1)
+			}
+			fallback = fallbackMap
 		}
 		switch {
 		case givenMap != nil && fallbackMap != nil:
@@ -178,15 +188,37 @@ func (r *run) underlay(over, under Values, keepNulls bool, depth int) {
 
 // clone copies the maps in values, but not those in lists, which never change.
 func (r *run) clone(values Values, depth int) Values {
-	copied := make(Values, len(values))
-	if !r.enter(values, depth) {
-		return copied
+	if !r.enter(values, depth) || len(values) == 0 {
+		return Values{}
 	}
+	copied := maps.Clone(values)
 	for key, value := range values {
 		if inner, ok := value.(Values); ok {
-			value = r.clone(inner, depth+1)
+			copied[key] = r.clone(inner, depth+1)
 		}
-		copied[key] = value
 	}
 	return copied
+}
+
+// withoutNulls is dropNulls, but copies each map that it changes.
+func (r *run) withoutNulls(values Values, depth int) (rest Values, changed bool) {
+	if !r.enter(values, depth) {
+		return Values{}, true
+	}
+	rest = values
+	for key, value := range values {
+		inner, differs := value.(Values)
+		if differs {
+			inner, differs = r.withoutNulls(inner, depth+1)
+		}
+		if !changed && (differs || value == nil) {
+			rest, changed = maps.Clone(values), true
+		}
+		if differs {
+			rest[key] = inner
+		} else if value == nil {
+			delete(rest, key)
+		}
+	}
+	return rest, changed
 }

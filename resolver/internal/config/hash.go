@@ -36,5 +36,8 @@ func hashLayer(l *layer) string {
 }
 
 func hash(prefix string, fields map[string]*node) string {
-	return fmt.Sprintf("sha256:%x", sha256.Sum256(newMap(fields, nil).appendCanonical([]byte(prefix))))
+	const usualBytes = 24 // of a value with its key
+	n := newMap(fields, nil)
+	out := append(make([]byte, 0, len(prefix)+usualBytes*int(n.count)), prefix...)
+	return fmt.Sprintf("sha256:%x", sha256.Sum256(n.appendCanonical(out)))
 }
