@@ -97,6 +97,9 @@ func (r *Request) parseChanges(ctx context.Context, req *tenonv1.ResolveRequest,
 				return Errorf(NotFound, "%s.catalog: %v", given.field(), err)
 			}
 		}
+		if install.Implied && r.Policy.Installer(install.Package) == OLMv1 {
+			install.dropMissingChannels(r.Today)
+		}
 		install.imposeOn(r.Today.Find(install.Package))
 		seen[install.Package], r.Installs[i] = i, install
 	}

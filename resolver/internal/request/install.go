@@ -9,6 +9,7 @@ import (
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/versions"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/state"
 )
 
 // AnyChannel, in a via, stands for all of a package's channels.
@@ -58,6 +59,19 @@ func ParseInstall(given *tenonv1.Install) (*Install, error) {
 		i.exact = strings.TrimLeft(strings.TrimSpace(i.Range), "= v")
 	}
 	return i, nil
+}
+
+// dropMissingChannels passes over the channels that the package lacks, unless none is
+// left. OLM v1 does so with a ClusterExtension's.
+func (i *Install) dropMissingChannels(today *state.State) {
+	pkg := i.Find(today)
+	if pkg == nil || i.Channel == "" || slices.Contains(i.Via, AnyChannel) {
+		return
+	}
+	names := slices.DeleteFunc(append([]string{i.Channel}, i.Via...), func(name string) bool { return pkg.Channel(name) == nil })
+	if len(names) > 0 {
+		i.Channel, i.Via = names[0], names[1:]
+	}
 }
 
 // Pinned reports whether the install names a bundle or a range.

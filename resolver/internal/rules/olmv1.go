@@ -23,7 +23,7 @@ func (c *Choices) asOLMv1(r *request.Request, install *request.Install, current 
 	channels := c.Graph.Channels
 	if name != "" {
 		channels = []*upgrade.Channel{c.Graph.Channel(name)}
-		if via, _ := viaChannels(r, c.Graph, install); today != nil {
+		if via, _ := viaChannels(r, c.Graph, install); today != nil || install.Implied && len(install.Via) > 0 {
 			channels = model.Distinct(append(channels, via...))
 		}
 		channels = slices.DeleteFunc(channels, func(c *upgrade.Channel) bool { return c == nil })
