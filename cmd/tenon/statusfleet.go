@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync/atomic"
 
@@ -18,13 +20,19 @@ import (
 
 	"github.com/tenon-resolver/tenon/cmd/tenon/internal/survey"
 	"github.com/tenon-resolver/tenon/internal/kube"
+	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/progress"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/cluster"
 )
 
-// parallelReads bounds the live clusters that are read at once.
-const parallelReads = 16
+const (
+	// parallelReads bounds the live clusters that are read at once.
+	parallelReads = 16
+	// surveyGCPercent is the default of GOGC while surveying. Plans are garbage at once,
+	// and each collection marks the whole catalog.
+	surveyGCPercent = 400
+)
 
 // fleetFlags name any number of clusters.
 type fleetFlags struct {
@@ -59,6 +67,9 @@ func (f *fleetFlags) register(all *pflag.FlagSet) {
 // check finds the faults of the flags, before any catalog is loaded.
 func (f *fleetFlags) check(cmd *cobra.Command) error {
 	if err := f.parse(cmd.Flags()); err != nil {
+		return err
+	}
+	if _, err := model.NewCluster(f.withVersions(nil)); err != nil {
 		return err
 	}
 	f.in = &inputs{stdin: cmd.InOrStdin()}
@@ -108,6 +119,9 @@ type surveyed struct {
 
 // survey reads and judges the clusters in parallel, and reports them in their order.
 func (f *fleetFlags) survey(ctx context.Context, cmd *cobra.Command, svc service) (*survey.Report, error) {
+	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(surveyGCPercent))
+	}
 	results, err := f.surveyAll(ctx, cmd, svc)
 	if err != nil {
 		return nil, err
@@ -210,23 +224,36 @@ func (f *fleetFlags) eachLine(ctx context.Context, each func(id string, req *ten
 	return ctx.Err()
 }
 
+// addScopes surveys a cluster's scopes in parallel, since a hub has one for each of its fleet.
 func (f *fleetFlags) addScopes(ctx context.Context, c *surveyed, resolve survey.Resolve, snapshot *cluster.Snapshot) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	var parts []*surveyed
 	for scope, err := range snapshot.Scopes() {
-		if err == nil && scope.NoNamespace {
+		if ctx.Err() != nil {
+			break
+		}
+		part := &surveyed{name: c.name}
+		if parts = append(parts, part); err == nil && scope.NoNamespace {
 			err = noNamespace(scope.Namespace)
 		}
 		if err != nil {
-			c.failures = append(c.failures, err.Error())
+			part.failures = []string{err.Error()}
 			continue
 		}
 		for _, w := range scope.Warnings {
 			c.warnings = append(c.warnings, w.Message)
 		}
-		if err := f.add(ctx, c, resolve, scope.Namespace, &tenonv1.ResolveRequest{Cluster: scope.Cluster, Policy: scope.Policy}); err != nil {
-			return err
-		}
+		scope.Cluster.Neighbors = survey.DistinctNeighbors(scope.Cluster.Neighbors)
+		group.Go(func() error {
+			return f.add(ctx, part, resolve, scope.Namespace, &tenonv1.ResolveRequest{Cluster: scope.Cluster, Policy: scope.Policy})
+		})
 	}
-	return nil
+	err := group.Wait()
+	for _, part := range parts {
+		c.rows, c.failures = append(c.rows, part.rows...), append(c.failures, part.failures...)
+	}
+	return err
 }
 
 // add surveys one scope. It fails only if no other would fare better.

@@ -89,7 +89,7 @@ func Status(w io.Writer, style Style, report *survey.Report) error {
 		p.heading(cell{"Errors", red})
 	}
 	for _, failure := range report.Errors[:min(len(report.Errors), screenful)] {
-		p.paragraph(gap, Line(failure.Cluster)+": "+Line(failure.Message))
+		p.paragraph(gap, Line(failure.Cluster+": "+strings.TrimPrefix(failure.Message, failure.Cluster+": ")))
 	}
 	if more := len(report.Errors) - screenful; more > 0 {
 		p.paragraph(gap, "-o yaml has "+text.Count(more, "more error")+".")

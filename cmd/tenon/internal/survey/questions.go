@@ -2,6 +2,7 @@ package survey
 
 import (
 	"cmp"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -47,6 +48,23 @@ func upgradedByAnyChannel(req *tenonv1.ResolveRequest) *tenonv1.ResolveRequest {
 	}
 	q.Installs, q.Cluster.Requested = free(q.Installs), free(q.Cluster.Requested)
 	return q
+}
+
+// DistinctNeighbors deletes each neighbour whose bundle an earlier one has. That changes no
+// row, and keeps an operator in each of a thousand namespaces from costing their square.
+func DistinctNeighbors(neighbors []*tenonv1.Neighbor) []*tenonv1.Neighbor {
+	type bundle struct {
+		catalog, pkg, name, version string
+		properties                  int
+	}
+	seen := map[bundle]bool{}
+	return slices.DeleteFunc(neighbors, func(n *tenonv1.Neighbor) bool {
+		p := n.Installed
+		b := bundle{p.Catalog, p.Package, p.Bundle, p.Version, len(p.Properties)}
+		again := seen[b]
+		seen[b] = true
+		return again
+	})
 }
 
 // shallowCopy returns a message whose fields can be set without changing m.
