@@ -18,6 +18,8 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver"
 	"github.com/tenon-resolver/tenon/resolver/cluster"
@@ -98,7 +100,7 @@ func readRequest(file string) (*tenonv1.ResolveRequest, error) {
 	switch c := wanted.Cluster; {
 	case len(wanted.SharedConfig) > 0 || slices.ContainsFunc(wanted.Installs, configured):
 		err = errors.New("config: this installer applies plain manifests, which take no configuration")
-	case c.GetKubernetesVersion()+c.GetOpenshiftVersion() != "" || len(c.GetApis())+len(c.GetInstalled()) > 0:
+	case c != nil && !proto.Equal(c, &tenonv1.Cluster{Labels: c.Labels, UnbackedApis: c.UnbackedApis}):
 		err = errors.New("cluster: give only labels and unbackedApis; the rest is read from the cluster")
 	default:
 		return wanted, nil
