@@ -160,7 +160,7 @@ func (f *fixer) try(ctx context.Context, changes []change) (*plan.Plan, error) {
 		return nil, err
 	}
 	*f.budget -= tried.Effort.Solves*callsPerHop + tried.Effort.Candidates/candidatesPerHopCall + tried.Effort.Hard*f.allowed/hardShare
-	if !f.helps(tried) || f.harms(tried) || f.strands(ctx, tried) {
+	if !f.helps(tried, changes[0].remedy) || f.harms(tried) || f.strands(ctx, tried) {
 		return tried, nil
 	}
 	if changes[0].remedy == takeRoute {
@@ -195,14 +195,21 @@ func (f *fixer) assemble(changes []change) *tenonv1.Fix {
 	return fix
 }
 
-// helps reports whether the package is no longer blocked, or gets further.
-func (f *fixer) helps(tried *plan.Plan) bool {
+// helps reports whether the package is no longer blocked, or gets further. A
+// route must also end on a version that was asked for.
+func (f *fixer) helps(tried *plan.Plan, by remedy) bool {
+	if by == takeRoute && tried.Shortfall(f.Package).Unmet {
+		return false
+	}
 	if blocked := tried.Blocks(f.Package); blocked || f.blocked() {
 		return !blocked
 	}
 	was, now := f.end(), tried.End().Find(f.Package).Bundle
 	if f.plan.Keeps(now) || slices.ContainsFunc(f.plan.Changes(f.Package), func(c state.Change) bool { return c.To.Is(now) }) {
 		return false
+	}
+	if by == takeRoute && tried.Guided(f.Package) && tried.Shortfall(f.Package).Kind == plan.None {
+		return true
 	}
 	if install := f.slot.Install; install != nil && install.IgnoresEdges() && !install.Accepts(was) {
 		return install.Accepts(now)

@@ -142,8 +142,11 @@ func (f *flight) moveTo(hop *place) move { return move{f.leg, hop.bundle.Package
 // moves a package into a later dead end only where that gains something.
 func (f *flight) unstick(ctx context.Context, p *plan.Plan, c *course, hop *place) (arranged bool, err error) {
 	m := f.moveTo(hop)
-	if refusal := ownFault(p, m.pkg); refusal != "" {
-		f.bans[m] = refusal
+	if refusal := p.Last().Refusal(m.pkg); refusal != nil && len(refusal.Problems) > 0 {
+		m = f.moveTo(c.hops[len(c.hops)-1]) // only there is a configuration checked
+	}
+	if fault := ownFault(p, m.pkg); fault != "" {
+		f.bans[m] = fault
 		return false, nil
 	}
 	leapUpTo := func(stage int) (*plan.Plan, error) {

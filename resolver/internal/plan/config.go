@@ -27,12 +27,9 @@ func (p *Plan) configured() []check.Subject {
 	subjects := make([]check.Subject, 0, len(last.Solution.Picks))
 	for _, pick := range last.Solution.Picks {
 		s := last.Candidates[pick.Var].Slot
-		end, install := last.After.Find(s.Package), s.Install
+		end, install := last.After.Find(s.Package), p.Asked(s)
 		if s.Neighbor != nil || last.blocks(s) || p.pilot != nil && p.Keeps(end.Bundle) {
 			continue
-		}
-		if p.pilot != nil {
-			install = p.pilot.Install(s.Package)
 		}
 		if install != nil || end.Origin == tenonv1.Origin_ORIGIN_DEPENDENCY {
 			subjects = append(subjects, check.Subject{Installed: p.Record(end), Install: install})

@@ -157,6 +157,15 @@ func (p *Plan) Install(name string) *request.Install {
 	return nil
 }
 
+// Asked returns what the request says of a slot's package, or nil. Under a pilot
+// that is no install of the plan's own.
+func (p *Plan) Asked(s *rules.Slot) *request.Install {
+	if p.pilot != nil && p.pilot.Install != nil {
+		return p.pilot.Install(s.Package)
+	}
+	return s.Install
+}
+
 // Guided reports whether an install follows a route.
 func (p *Plan) Guided(name string) bool { return p.guides.Routed(name) }
 

@@ -63,10 +63,10 @@ func askForDefault(s *rules.Slot) string {
 
 // warnOfJump warns of a hop that follows no edge.
 func (r *reporter) warnOfJump(s *rules.Slot, c state.Change) {
-	if s.Install == nil || !s.Install.IgnoresEdges() || c.From == nil {
+	if install := r.Asked(s); install == nil || !install.IgnoresEdges() || c.From == nil {
 		return
 	}
-	if !slices.ContainsFunc(s.Choices.Graph.Channels, func(in *upgrade.Channel) bool {
+	if !slices.ContainsFunc(r.Request.Graphs.Of(c.To.Catalog.Package(s.Package)).Channels, func(in *upgrade.Channel) bool {
 		return (c.To.Source.Channel == "" || c.To.Source.Channel == in.Name) && slices.Contains(in.Successors(c.From.Bundle), in.Index(c.To.Name))
 	}) {
 		r.warn(tenonv1.ReasonEdgesIgnored, s.Package,

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"context"
+	"strings"
 
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
@@ -36,5 +37,5 @@ func Obstacle(ctx context.Context, r *request.Request, s *state.State, b *model.
 	case cause.detail == "":
 		return cause.constraint.Text, err
 	}
-	return cause.constraint.Text + ", but " + cause.detail, err
+	return strings.TrimSuffix(cause.constraint.Text+", but "+cause.detail+". "+cause.constraint.Message, ". "), err
 }

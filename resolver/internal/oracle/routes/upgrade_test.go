@@ -2,6 +2,7 @@ package routes
 
 import (
 	"flag"
+	"fmt"
 	"slices"
 	"testing"
 
@@ -46,16 +47,12 @@ func (t *trial) travel(r *resolver.Resolver, w *trip) *journey {
 		}
 		for i, s := range steps {
 			from := before[indexOf(s.Package)]
-			offers := w.additions(leg, s.Package)
-			if from != nil {
-				offers = w.hops(leg, from)
-			}
-			taken := slices.IndexFunc(offers, func(p place) bool { return p.bundle.String() == s.Bundle && p.in == s.Channel })
-			if !t.expect(taken >= 0 && s.Catalog == catalogName(leg), "leg %d cannot take %s from %s/%s", leg, s.Bundle, s.Catalog, s.Channel) {
+			to, ok := t.take(w, leg, from, s)
+			if !ok {
 				return nil
 			}
-			now[indexOf(s.Package)], at[s.Package], paths[s.Package] = offers[taken].bundle, offers[taken], append(paths[s.Package], offers[taken])
-			if t.note("added", from == nil); i+1 == len(steps) || steps[i+1].Hop != s.Hop {
+			now[indexOf(s.Package)], at[s.Package], paths[s.Package] = to.bundle, to, append(paths[s.Package], to)
+			if i+1 == len(steps) || steps[i+1].Hop != s.Hop {
 				t.expect(now.valid(), "after hop %d of leg %d, %v is not valid", s.Hop, leg, now)
 				t.expect(addsOnlyNeeded(before, now), "hop %d of leg %d adds what nothing needs", s.Hop, leg)
 				before, j.clusters = now, append(j.clusters, now)
@@ -79,6 +76,19 @@ func (t *trial) travel(r *resolver.Resolver, w *trip) *journey {
 	t.note(outcome.String(), true)
 	t.expect(resp.Outcome == outcome && len(resp.Legs) == min(j.reach+1, w.legs()), "%s with %d legs", resp.Outcome, len(resp.Legs))
 	return j
+}
+
+// take returns where a step leads from a bundle, or from nil, and whether it may.
+func (t *trial) take(w *trip, leg int, from *bundle, s *tenonv1.Step) (place, bool) {
+	offers := w.additions(leg, s.Package)
+	if t.note("added", from == nil); from != nil {
+		offers = w.hops(leg, from)
+	}
+	at := slices.IndexFunc(offers, func(p place) bool { return p.bundle.String() == s.Bundle && p.in == s.Channel })
+	if !t.expect(at >= 0 && s.Catalog == catalogName(leg), "leg %d cannot take %s from %s/%s", leg, s.Bundle, s.Catalog, s.Channel) {
+		return place{}, false
+	}
+	return offers[at], true
 }
 
 // couldStay reports whether a package moves, although all would be as valid if it did not.
@@ -154,4 +164,30 @@ func TestDependentPackagesStayValid(t *testing.T) {
 	if missed := seen["stops short"] + seen["moves too much"]; missed*100 > seen["must move"] {
 		t.Errorf("%d of %d trips are worse than brute force's; want under 1%%", missed, seen["must move"])
 	}
+}
+
+func TestRoutesWithDependenciesStayValid(t *testing.T) {
+	forAll(t, 150, func(t *trial) {
+		w := t.trip(4, true)
+		r := serve(t.T, w.shelves[0])
+		for range 16 {
+			if !t.settle(w, 4) {
+				continue
+			}
+			req := w.request().Request
+			req.Policy, w.channels = &tenonv1.Policy{Via: []string{"*"}, Upgrades: tenonv1.Upgrades_UPGRADES_ALL}, nil
+			t.about = func() string { return fmt.Sprint(w.shelves[0], req) }
+			steps, now := must(r.Resolve(t.Context(), req)).Steps, w.today()
+			visited := slices.Clone(now[:])
+			for i, s := range steps {
+				to, ok := t.take(w, 0, now[indexOf(s.Package)], s)
+				if !ok || !t.expect(!slices.Contains(visited, to.bundle), "comes back to %v", to) {
+					break
+				}
+				t.note("changes channel", slices.ContainsFunc(w.start, func(p place) bool { return p.pkg == to.pkg && p.in != to.in }))
+				now[indexOf(s.Package)], visited = to.bundle, append(visited, to.bundle)
+				t.expect(i+1 < len(steps) && steps[i+1].Hop == s.Hop || now.valid(), "after hop %d, %v is not valid", s.Hop, now)
+			}
+		}
+	}, "added", "changes channel")
 }
