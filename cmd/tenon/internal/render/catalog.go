@@ -109,7 +109,7 @@ func (p *page) bundle(b *tenonv1.Bundle) {
 	for _, property := range b.Properties {
 		switch kind, value := property.Type, property.Value; kind {
 		case "olm.package":
-		case "olm.gvk":
+		case "olm.gvk", model.TypeChartCRD:
 			row("provides", subjectOf(kind, value))
 		case "olm.package.required", "olm.gvk.required", "olm.label.required", "olm.constraint":
 			demands = append(demands, &tenonv1.Constraint{Type: kind, Value: value})
@@ -135,7 +135,7 @@ func (p *page) bundle(b *tenonv1.Bundle) {
 // subjectOf names the package or API of a property or constraint, or else spells it out.
 func subjectOf(kind string, value *structpb.Value) string {
 	switch kind {
-	case "olm.gvk", "olm.gvk.required":
+	case "olm.gvk", "olm.gvk.required", model.TypeChartCRD:
 		return string(model.NewAPI(field(value, "group"), field(value, "version"), field(value, "kind")))
 	case "olm.package.required":
 		return joined(" ", field(value, "packageName"), field(value, "versionRange"))
