@@ -77,6 +77,7 @@ func TestRequestThatWouldGoUnheededIsRefused(t *testing.T) {
 		`installs: [{package: kiln, config: [{name: mine}]}]`: "take no configuration",
 		`sharedConfig: [{name: ours}]`:                        "take no configuration",
 		`cluster: {installed: [{package: kiln}]}`:             "read from the cluster",
+		`cluster: {installModes: [OwnNamespace]}`:             "read from the cluster",
 		`instals: []`: "instals",
 	} {
 		file := filepath.Join(t.TempDir(), "request.yaml")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -37,6 +38,17 @@ func TestStatusOfALargeFleetFitsAScreen(t *testing.T) {
 	got := tenon(t, lines.String(), "status", "-f", "-")
 	if strings.Count(got.stdout, "\n") > 40 || !strings.Contains(got.stdout, "c0, c5, c10 and 97 more") {
 		t.Errorf("got %s%s", got.stdout, got.stderr)
+	}
+}
+
+func TestStatusOfAVariedFleetGoesByPackage(t *testing.T) {
+	var lines strings.Builder
+	for i := range 100 {
+		fmt.Fprintf(&lines, `{"id": "c%d", "request": {"cluster": {"installed": [{"package": "gone", "version": "1.%[1]d.0"}, {"package": "own-%[1]d"}]}}}`+"\n", i)
+	}
+	got := tenon(t, lines.String(), "status", "-f", "-").stdout
+	if !regexp.MustCompile(`(?m)^NotInCatalog +gone +\(various\) +- +- +100 `).MatchString(got) || !strings.Contains(got, "leaves out 81 rows") {
+		t.Errorf("got %s", got)
 	}
 }
 

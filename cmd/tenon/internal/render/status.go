@@ -15,9 +15,12 @@ import (
 
 const (
 	screenful     = 40 // rows that are worth reading one by one
+	longestState  = 20 // rows of one state, once they are by package
 	namedPlaces   = 3  // of a group of rows
 	longestDetail = 5  // messages shown of one state
 )
+
+const various = "(various)"
 
 // StatusJSON writes a survey as JSON.
 func StatusJSON(w io.Writer, report *survey.Report) error {
@@ -63,21 +66,24 @@ func Status(w io.Writer, style Style, report *survey.Report) error {
 	if len(groups) > screenful {
 		groups = slices.DeleteFunc(groups, func(g rowGroup) bool { return g.State == survey.Current })
 	}
+	hidden := 0
+	if len(groups) > 2*screenful {
+		groups, hidden = firstOfEachState(byPackage(report, groups), longestState)
+	}
 	if len(groups) > 0 {
 		p.blank()
 		p.table("", statusTable(groups, grouped))
+	}
+	if hidden > 0 {
+		p.paragraph("", "That leaves out "+text.Count(hidden, "row")+" with lower counts; -o yaml has everything.")
 	}
 
 	details := groupRows(report, func(row survey.Row) survey.Row {
 		return survey.Row{Package: row.Package, State: row.State, Message: row.Message}
 	})
 	details = slices.DeleteFunc(details, func(g rowGroup) bool { return !g.State.NeedsAttention() && g.State != survey.NewerChannel })
-	seen, more := map[survey.State]int{}, 0
+	details, more := firstOfEachState(details, longestDetail)
 	for _, g := range details {
-		if seen[g.State]++; seen[g.State] > longestDetail {
-			more++
-			continue
-		}
 		p.heading(cell{string(g.State), stateColor(g.State)}, cell{": " + g.Package, bold}, cell{text: inPlaces(g.places)})
 		p.paragraph(gap, g.Message)
 	}
@@ -133,6 +139,40 @@ func groupRows(report *survey.Report, key func(survey.Row) survey.Row) []rowGrou
 		return cmp.Or(a.State.Rank()-b.State.Rank(), len(b.places)-len(a.places), cmp.Compare(a.Package, b.Package))
 	})
 	return groups
+}
+
+// byPackage joins the groups of each package and state. A column in which they differ says so.
+func byPackage(report *survey.Report, groups []rowGroup) []rowGroup {
+	common := map[[2]string]survey.Row{}
+	key := func(row survey.Row) [2]string { return [2]string{string(row.State), row.Package} }
+	for _, g := range groups {
+		row, seen := common[key(g.Row)]
+		if !seen {
+			row = g.Row
+		}
+		if row.Version != g.Version {
+			row.Version = various
+		}
+		if row.Channel != g.Channel {
+			row.Channel = various
+		}
+		if row.Newest != g.Newest {
+			row.Newest = survey.Newest{Version: various}
+		}
+		common[key(row)] = row
+	}
+	joined := groupRows(report, func(row survey.Row) survey.Row { return common[key(row)] })
+	return slices.DeleteFunc(joined, func(g rowGroup) bool { return g.State == "" }) // those of no group
+}
+
+// firstOfEachState keeps so many groups of each state, and counts the rest.
+func firstOfEachState(groups []rowGroup, most int) (kept []rowGroup, rest int) {
+	all, seen := len(groups), map[survey.State]int{}
+	kept = slices.DeleteFunc(groups, func(g rowGroup) bool {
+		seen[g.State]++
+		return seen[g.State] > most
+	})
+	return kept, all - len(kept)
 }
 
 func statusTable(groups []rowGroup, grouped bool) [][]cell {
