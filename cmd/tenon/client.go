@@ -21,6 +21,9 @@ import (
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
+// errUnavailable is wrapped by the error of a call that did not reach the server.
+var errUnavailable = errors.New("unavailable")
+
 // The default waits for an answer. They outlast a server's own default bounds.
 const (
 	answerTimeout = time.Minute
@@ -211,7 +214,7 @@ func (c *client) explain(ctx context.Context, err error) error {
 		if !c.tls && strings.Contains(message, "server preface") {
 			message += "; if it serves TLS, add --tls or --tls-ca"
 		}
-		return fmt.Errorf("the server at %s is unavailable: %s", c.address, message)
+		return fmt.Errorf("the server at %s is %w: %s", c.address, errUnavailable, message)
 	}
 	return err
 }

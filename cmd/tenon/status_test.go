@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"net"
+	"net/http"
+	"net/http/httptest"
 	"regexp"
 	"strings"
 	"testing"
@@ -27,6 +30,17 @@ func TestStatusOfLiveClusters(t *testing.T) {
 	}
 	if got := tenon(t, "", "status", kubeconfig); got.status != exitFailed || !strings.Contains(got.stdout, "  c: ") || !strings.Contains(got.stdout, "--ignore-group") {
 		t.Errorf("got %+v, want an error under the current context's name", got)
+	}
+}
+
+func TestStatusEndsOnceIfTheServerIsGone(t *testing.T) {
+	hangsUp := httptest.NewUnstartedServer(nil)
+	hangsUp.Config.ConnState = func(conn net.Conn, _ http.ConnState) { conn.Close() }
+	hangsUp.Start()
+	defer hangsUp.Close()
+	got := tenon(t, "", "status", "--server", hangsUp.Listener.Addr().String(), "--objects", "../../docs/examples/objects.yaml")
+	if got.status != exitFailed || got.stdout != "" || strings.Count(got.stderr, "is unavailable") != 1 {
+		t.Errorf("got %+v, want one error and no report", got)
 	}
 }
 

@@ -15,8 +15,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"golang.org/x/sync/errgroup"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	"github.com/tenon-resolver/tenon/cmd/tenon/internal/survey"
 	"github.com/tenon-resolver/tenon/internal/kube"
@@ -261,7 +259,7 @@ func (f *fleetFlags) add(ctx context.Context, c *surveyed, resolve survey.Resolv
 	req.Cluster = f.withVersions(req.Cluster)
 	rows, err := survey.Rows(ctx, resolve, req)
 	switch {
-	case ctx.Err() != nil || status.Code(err) == codes.Unavailable:
+	case ctx.Err() != nil || errors.Is(err, errUnavailable):
 		return cmp.Or(ctx.Err(), err)
 	case err != nil && namespace != "":
 		c.failures = append(c.failures, "namespace "+namespace+": "+sentence(err))
