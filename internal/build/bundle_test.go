@@ -60,7 +60,7 @@ func TestConstraints(t *testing.T) {
 var invalidItems = map[string]string{
 	`{` + needsLoom + `,"wehn":"false"}`:         `kiln.json:7: constraints[0]: unknown key "wehn" (did you mean when?)`,
 	`{` + needsLoom + `,"intent":"Optionl"}`:     `unknown intent "Optionl" (did you mean Optional?)`,
-	`{` + needsLoom + `,"intent":"unspecified"}`: `(want Required, Recommended, Optional or Suggested)`,
+	`{` + needsLoom + `,"intent":"unspecified"}`: `(expected Required, Recommended, Optional or Suggested)`,
 	`{` + needsLoom + `,"when":"cluster."}`:      "when: the rule `cluster.` is not valid CEL",
 	`{"value":{}}`:                               "type is missing",
 	`{"type":`:                                   "not JSON",

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"slices"
-	"strings"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -51,7 +50,7 @@ func (r messageReader) message(v Value, m protoreflect.Message) *Error {
 	}
 	fields := m.Descriptor().Fields()
 	if v.Kind() != Map && (v.Kind() != Null || fields.Len() > 0) {
-		return v.mismatch("a map with " + text.List(fieldNames(fields), "or", 8))
+		return v.mismatch("a map with " + text.List(fieldNames(fields), "or", 12))
 	}
 	var seen []protoreflect.FieldNumber
 	for key, entry := range v.Fields() {
@@ -63,7 +62,7 @@ func (r messageReader) message(v Value, m protoreflect.Message) *Error {
 		case field == nil && r.lenient:
 			continue
 		case field == nil:
-			return entry.errorf("unknown field %s%s", quote(key), Suggest(key, fieldNames(fields)))
+			return entry.errorf("unknown field %s%s", quote(key), text.Hint(key, fieldNames(fields)))
 		case entry[0].flags&repeated != 0 || slices.Contains(seen, field.Number()):
 			return entry.repeatedKey()
 		}
@@ -177,15 +176,4 @@ func fieldNames(fields protoreflect.FieldDescriptors) []string {
 		names[i] = fields.Get(i).JSONName()
 	}
 	return names
-}
-
-// Suggest ends a message with the valid name that is nearest, or with them all.
-func Suggest(typed string, names []string) string {
-	if len(names) == 0 {
-		return " (expected {})"
-	}
-	if nearest := text.Nearest(strings.TrimSpace(typed), slices.Values(names)); nearest != "" {
-		return " (did you mean " + nearest + "?)"
-	}
-	return " (expected " + text.List(names, "or", 12) + ")"
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/tenon-resolver/tenon/internal/text"
 )
 
 // scalar converts v for a field that is not a message.
@@ -62,25 +64,25 @@ var enumSeparators = strings.NewReplacer("_", "", "-", "", " ", "")
 // enum finds a value by its name, its number, or its name less the prefix that
 // all share, in any case.
 func (r messageReader) enum(v Value, values protoreflect.EnumValueDescriptors) (protoreflect.EnumNumber, *Error) {
-	text := v.Text()
-	if value := values.ByName(protoreflect.Name(text)); value != nil {
+	written := v.Text()
+	if value := values.ByName(protoreflect.Name(written)); value != nil {
 		return value.Number(), nil
 	}
 	prefix := strings.TrimSuffix(string(values.Get(0).Name()), "UNSPECIFIED")
-	typed := enumSeparators.Replace(text)
+	typed := enumSeparators.Replace(written)
 	var names []string
 	for i := range values.Len() {
 		value := values.Get(i)
 		full := string(value.Name())
 		short := strings.TrimPrefix(full, prefix)
 		if strings.EqualFold(typed, enumSeparators.Replace(full)) || strings.EqualFold(typed, enumSeparators.Replace(short)) ||
-			v.Kind() == Number && text == strconv.Itoa(int(value.Number())) {
+			v.Kind() == Number && written == strconv.Itoa(int(value.Number())) {
 			return value.Number(), nil
 		}
 		if i == 0 {
 			continue
 		}
-		if strings.HasPrefix(strings.ToUpper(text), prefix) {
+		if strings.HasPrefix(strings.ToUpper(written), prefix) {
 			names = append(names, full)
 		} else {
 			names = append(names, strings.ToLower(short))
@@ -89,5 +91,5 @@ func (r messageReader) enum(v Value, values protoreflect.EnumValueDescriptors) (
 	if r.lenient {
 		return 0, nil
 	}
-	return 0, v.errorf("unknown value %s%s", quote(text), Suggest(text, names))
+	return 0, v.errorf("unknown value %s%s", quote(written), text.Hint(written, names))
 }

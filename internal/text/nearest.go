@@ -2,11 +2,24 @@ package text
 
 import (
 	"iter"
+	"slices"
 	"strings"
 )
 
 // longestName bounds the work of comparing two names.
 const longestName = 256
+
+// Hint completes a message about an unknown word, with the nearest known one or
+// else with all of them.
+func Hint(word string, known []string) string {
+	if len(known) == 0 {
+		return " (expected {})"
+	}
+	if near := Nearest(strings.TrimSpace(word), slices.Values(known)); near != "" {
+		return " (did you mean " + near + "?)"
+	}
+	return " (expected " + List(known, "or", 12) + ")"
+}
 
 // Nearest returns the name that typed is most likely a slip for, or "" if none
 // is within a third of its length in edits. Ties go to the lower name.

@@ -9,6 +9,9 @@ import (
 // LongestQuote is how many bytes of a name, path or pattern a message shows.
 const LongestQuote = 200
 
+// Excerpt shortens a piece of input for a message.
+func Excerpt(s string) string { return Clip(s, 100) }
+
 // Quote returns the start of s, in quotes.
 func Quote(s string) string { return strconv.Quote(Clip(s, LongestQuote)) }
 

@@ -84,7 +84,7 @@ func addOne(spec *build.Spec, file string, doc decode.Value) error {
 func constraint(shape *decode.Shape, dependency decode.Value) json.RawMessage {
 	for key, value := range dependency.Fields() {
 		if !slices.Contains(dependencyKeys, key) {
-			shape.Failf(value, "unknown key in a dependency%s", decode.Suggest(key, dependencyKeys))
+			shape.Failf(value, "unknown key in a dependency%s", text.Hint(key, dependencyKeys))
 		}
 	}
 	return property.Object{}.

@@ -57,7 +57,7 @@ func (b *Bundle) readMetadata(t *tree.Tree, f tree.File) error {
 				b.spec.Constraints = append(b.spec.Constraints, property.Constraints(&shape, value)...)
 			default:
 				if text.NearestWithin(key, slices.Values(listKeys), 3) != "" && value.Kind() == decode.List {
-					shape.Failf(value, "unknown key%s", decode.Suggest(key, listKeys))
+					shape.Failf(value, "unknown key%s", text.Hint(key, listKeys))
 				}
 				continue
 			}
