@@ -4,10 +4,8 @@ package scan
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"io"
-	"regexp"
 	"runtime"
 	"sync/atomic"
 
@@ -71,29 +69,33 @@ func Read(ctx context.Context, what string, t *tree.Tree, listing *tree.Listing)
 func (s *scanner) read(ctx context.Context, u unit, r *result) (err error) {
 	switch u.kind {
 	case chartFolder:
-		if err = s.charts.AddFolder(ctx, &r.spec, s.tree, u.dir); err != nil && s.ignoreTemplate(chart.Metadata(u.dir), r) {
-			return nil
-		}
-		return err
+		u.file, err = chart.Metadata(u.dir), s.charts.AddFolder(ctx, &r.spec, s.tree, u.dir)
 	case bundleFolder:
 		r.bundle, err = s.bundles.Read(ctx, s.tree, u.dir, u.settings)
 		return err
 	case templates:
-		r.spec.Templates = templateFiles(u.dir)
-		return nil
-	case lines, unmarked:
-		r.spec = s.readIfPossible(ctx, u)
-		return nil
+		for _, f := range u.dir.Files {
+			if f.IsDocument() {
+				r.spec.Templates = append(r.spec.Templates, f.Path)
+			}
+		}
+	default:
+		if u.kind != unmarked || s.holdsDocuments(u.file) {
+			r.spec, err = s.readFile(ctx, u)
+		}
 	}
-	r.spec, err = s.readFile(ctx, u)
-	if err != nil && u.kind == documents && s.ignoreTemplate(u.file, r) {
+	switch {
+	case err == nil:
 		return nil
+	case (u.kind == documents || u.kind == chartFolder) && s.isTemplate(u.file):
+		err = &decode.Error{File: u.file.Path, Err: errTemplate}
+	case u.kind == lines, u.kind == unmarked: // its name does not promise a catalog
+	case u.stray && (u.kind == archive || !s.looksLikeCatalog(u.file)):
+	default:
+		return err
 	}
-	if err != nil && u.stray && (u.kind == archive || !s.looksLikeCatalog(u.file)) {
-		r.spec = build.Spec{Findings: []model.Finding{ignored(u.file.Path, err)}}
-		return nil
-	}
-	return err
+	r.spec = build.Spec{Findings: []model.Finding{ignored(u.file.Path, err)}}
+	return nil
 }
 
 // readFile reads a chart archive, or a stream of documents.
@@ -128,21 +130,6 @@ func (s *scanner) add(spec *build.Spec, file string, doc decode.Value) error {
 		return fbc.Add(spec, s.tree, file, doc)
 	}
 	return addon.Add(spec, file, doc)
-}
-
-// catalogWords are in any file that was meant to be part of a catalog.
-var catalogWords = regexp.MustCompile(`schema\W+(olm|tenon)\.|` + addon.Kind)
-
-// looksLikeCatalog reports whether a file that cannot be parsed has catalogWords.
-func (s *scanner) looksLikeCatalog(f tree.File) bool {
-	file, err := s.tree.Open(f)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	data, _ := io.ReadAll(io.LimitReader(file, decode.MaxDocument))
-	// Without its zero bytes, UTF-16 can be searched too.
-	return catalogWords.Match(bytes.ReplaceAll(data, []byte{0}, nil))
 }
 
 // join returns the first fault of results, or else all that they have.

@@ -14,14 +14,14 @@ import (
 // Root is where a catalog's files are. It holds nothing open, so a catalog can
 // keep it for as long as it may need its manifests.
 type Root struct {
-	open func() (fsys fs.FS, release func() error, err error)
+	open func() (fs.FS, error)
 	// only names the one file of a root that is not a folder.
 	only string
 }
 
 // FS returns the root of a file system.
 func FS(fsys fs.FS) Root {
-	return Root{open: func() (fs.FS, func() error, error) { return fsys, func() error { return nil }, nil }}
+	return Root{open: func() (fs.FS, error) { return fsys, nil }}
 }
 
 // Memory returns the root for one file that cannot be read twice, such as a pipe.
@@ -33,35 +33,28 @@ func Memory(name string, data []byte) Root {
 
 // Folder returns the root for an absolute path to a folder.
 func Folder(path string) Root {
-	return Root{open: func() (fs.FS, func() error, error) {
+	return Root{open: func() (fs.FS, error) {
 		root, err := os.OpenRoot(path)
-		if err != nil {
-			return nil, nil, err
-		}
-		return diskFS{root: root}, root.Close, nil
+		return diskFS{root: root}, err
 	}}
 }
 
 // OneFile returns the root for an absolute path to a file, which may be a link
 // to anywhere. Files beside it are read only if it refers to them.
 func OneFile(path string) Root {
-	return Root{only: filepath.Base(path), open: func() (fs.FS, func() error, error) {
-		root, err := os.OpenRoot(filepath.Dir(path))
-		if err != nil {
-			// A file can be readable in a folder that is not.
-			return diskFS{only: path}, func() error { return nil }, nil //nolint:nilerr
-		}
-		return diskFS{root: root, only: path}, root.Close, nil
+	return Root{only: filepath.Base(path), open: func() (fs.FS, error) {
+		root, _ := os.OpenRoot(filepath.Dir(path)) // a file can be readable in a folder that is not
+		return diskFS{root: root, only: path}, nil
 	}}
 }
 
 // Open returns the tree as it is now. The caller closes it.
 func (r Root) Open() (*Tree, error) {
-	fsys, release, err := r.open()
+	fsys, err := r.open()
 	if err != nil {
 		return nil, err
 	}
-	return &Tree{root: r, fsys: fsys, release: release, reads: map[string]reading{}, lists: map[string]uint64{}}, nil
+	return &Tree{root: r, fsys: fsys, reads: map[string]reading{}, lists: map[string]uint64{}}, nil
 }
 
 // diskFS is an os.Root in which opening a named pipe does not wait for a writer.

@@ -21,9 +21,8 @@ var errIrregular = errors.New("it is not a regular file")
 
 // Tree is an open Root. It is safe for concurrent use.
 type Tree struct {
-	root    Root
-	fsys    fs.FS
-	release func() error
+	root Root
+	fsys fs.FS
 
 	mu    sync.Mutex
 	reads map[string]reading // by real path
@@ -34,7 +33,11 @@ type Tree struct {
 func (t *Tree) Root() Root { return t.root }
 
 // Close releases the tree.
-func (t *Tree) Close() error { return t.release() }
+func (t *Tree) Close() {
+	if disk, ok := t.fsys.(diskFS); ok && disk.root != nil {
+		disk.root.Close()
+	}
+}
 
 // File is a file in a tree.
 type File struct {

@@ -8,12 +8,46 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/tenon-resolver/tenon/catalog/internal/addon"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
-	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/limits"
-	"github.com/tenon-resolver/tenon/internal/model"
 )
+
+// catalogWords are in any file that was meant to be part of a catalog.
+var catalogWords = regexp.MustCompile(`schema\W+(olm|tenon)\.|` + addon.Kind)
+
+// looksLikeCatalog reports whether a file that cannot be parsed has catalogWords.
+func (s *scanner) looksLikeCatalog(f tree.File) bool {
+	// Without its zero bytes, UTF-16 can be searched too.
+	return catalogWords.Match(bytes.ReplaceAll(s.head(f, decode.MaxDocument), []byte{0}, nil))
+}
+
+// head returns what can be read of the first size bytes of f.
+func (s *scanner) head(f tree.File, size int64) []byte {
+	file, err := s.tree.Open(f)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	data, _ := io.ReadAll(io.LimitReader(file, size))
+	return data
+}
+
+var errBinary = errors.New("it is not text")
+
+// holdsDocuments reports whether f is text with catalogWords. It reads f through the
+// tree, so that a reload notices if it comes to have them.
+func (s *scanner) holdsDocuments(f tree.File) bool {
+	err := s.tree.Stream(f, func(r io.Reader) error {
+		// A copy of opm has the words too. Not even UTF-16 has three zero bytes in a row.
+		if head, _ := io.ReadAll(io.LimitReader(r, 512)); bytes.Contains(head, []byte{0, 0, 0}) {
+			return errBinary
+		}
+		return nil
+	})
+	return err == nil && s.looksLikeCatalog(f)
+}
 
 var (
 	templateAction = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
@@ -25,25 +59,11 @@ const placeholder = "template-action"
 
 var errTemplate = errors.New("it is a Go template, and is not YAML until it is rendered")
 
-// ignoreTemplate reports whether f is a Go template, and if so makes a finding of it all that r has.
-func (s *scanner) ignoreTemplate(f tree.File, r *result) bool {
-	if !s.isTemplate(f) {
-		return false
-	}
-	r.spec = build.Spec{Findings: []model.Finding{ignored(f.Path, &decode.Error{File: f.Path, Err: errTemplate})}}
-	return true
-}
-
 // isTemplate reports whether f is YAML that cannot be parsed because it is a Go
 // template. Catalogs quote templates in their text, so one that looks like a
 // catalog counts only if the actions are all that is wrong with it.
 func (s *scanner) isTemplate(f tree.File) bool {
-	file, err := s.tree.Open(f)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	data, _ := io.ReadAll(io.LimitReader(file, limits.RequestBytes+1))
+	data := s.head(f, limits.RequestBytes+1)
 	text, err := decode.Text(f.Path, data)
 	if err != nil || len(data) > limits.RequestBytes || strings.EqualFold(path.Ext(f.Path), ".json") || !templateAction.MatchString(text) {
 		return false
