@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/tenon-resolver/tenon/internal/expr"
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
@@ -125,15 +126,15 @@ func TestBadClusters(t *testing.T) {
 }
 
 func TestLayerRule(t *testing.T) {
-	rule, err := model.CompileLayerRule(`bundle.catalog == "main" && semver_compare(bundle.version, "1.0.0") >= 0 && cluster.labels.zone == bundle.package`)
+	rule, err := expr.Compile(expr.OverLayer, `bundle.catalog == "main" && semver_compare(bundle.version, "1.0.0") >= 0 && cluster.labels.zone == bundle.package`)
 	if err != nil {
 		t.Fatal(err)
 	}
 	c := cluster(t, &tenonv1.Cluster{Labels: map[string]string{"zone": "kiln"}})
-	same(t, "main", fmt.Sprint(rule.Holds(c, newBundle(), "main")), "true <nil>")
-	same(t, "extra", fmt.Sprint(rule.Holds(c, newBundle(), "extra")), "false <nil>")
-	same(t, "no labels", fmt.Sprint(rule.Holds(cluster(t, nil), newBundle(), "main")), "false no such key: labels")
-	_, err = model.CompileLayerRule("size(properties) > 0")
+	same(t, "main", fmt.Sprint(c.LayerApplies(rule, newBundle(), "main")), "true <nil>")
+	same(t, "extra", fmt.Sprint(c.LayerApplies(rule, newBundle(), "extra")), "false <nil>")
+	same(t, "no labels", fmt.Sprint(cluster(t, nil).LayerApplies(rule, newBundle(), "main")), "false no such key: labels")
+	_, err = expr.Compile(expr.OverLayer, "size(properties) > 0")
 	mentions(t, "another scope's variable", fmt.Sprint(err), "undeclared reference to 'properties'")
 }
 

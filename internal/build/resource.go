@@ -47,10 +47,7 @@ func readOptionalManifests(value json.RawMessage) (*optionalManifests, error) {
 // listResources returns the resources of a bundle, CRDs first.
 func listResources(spec *BundleSpec, optional []*optionalManifests) []model.Resource {
 	var manifests []ResourceSpec
-	var named map[ResourceSpec]bool
-	if len(optional) > 0 {
-		named = map[ResourceSpec]bool{}
-	}
+	named := map[ResourceSpec]bool{}
 	for _, o := range optional {
 		manifests = append(manifests, o.manifests...)
 		for _, m := range o.manifests {
@@ -74,7 +71,7 @@ func listResources(spec *BundleSpec, optional []*optionalManifests) []model.Reso
 				continue
 			}
 			r := model.Resource{API: m.API, Name: m.Name, Namespace: m.Namespace, Exempt: anyCSV.Covers(m.API), Index: i}
-			if named != nil {
+			if len(named) > 0 {
 				api := m.API.WithAnyVersion()
 				r.Optional = named[ResourceSpec{API: api, Name: m.Name}] || named[ResourceSpec{API: api, Name: m.Name, Namespace: m.Namespace}] ||
 					m.File != "" && named[ResourceSpec{File: path.Base(m.File)}]

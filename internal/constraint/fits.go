@@ -2,7 +2,6 @@ package constraint
 
 import (
 	"encoding/json"
-	"fmt"
 	"strings"
 
 	"github.com/tenon-resolver/tenon/internal/expr"
@@ -56,11 +55,10 @@ func readMaxOpenShift(value json.RawMessage, _ model.Compiler) (*model.Constrain
 	if err != nil {
 		return nil, err
 	}
-	mostMajor, mostMinor := most.MajorMinor()
 	check := func(c *model.Cluster) string {
 		return misfit(c.OpenShift, func(v model.Version) bool { return versions.CompareOpenShift(v, most) <= 0 })
 	}
-	return &model.Constraint{Kind: model.Fits, Text: fmt.Sprintf("supports OpenShift up to %d.%d", mostMajor, mostMinor), Check: check}, nil
+	return &model.Constraint{Kind: model.Fits, Text: "supports OpenShift up to " + most.Minor(), Check: check}, nil
 }
 
 // misfit returns "" if the platform's version fits, or was not given.

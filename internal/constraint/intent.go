@@ -1,9 +1,9 @@
 package constraint
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tenon-resolver/tenon/internal/jsonvalue"
@@ -14,30 +14,25 @@ import (
 
 // readIntent reads the intent that stands beside a constraint's value, or in it.
 func readIntent(d model.Declaration, kind model.Kind) (tenonv1.Intent, error) {
-	names := []string{d.Intent}
+	var inner string
 	if d.Value[0] == '{' {
 		f := jsonvalue.ReadFields(json.RawMessage(d.Value))
-		inner := f.Text("intent")
-		// Nothing is known of what an unknown type keeps in its value.
-		if _, err := parseIntent(inner); kind != model.Unknown || f.Err == nil && err == nil {
-			if f.Err != nil {
-				return 0, f.Err
-			}
-			names = append(names, inner)
+		inner = f.Text("intent")
+		if _, err := parseIntent(inner); err != nil && kind == model.Unknown {
+			inner = "" // nothing is known of what an unknown type keeps in its value
+		} else if f.Err != nil {
+			return 0, f.Err
 		}
 	}
-	intent := tenonv1.Intent_INTENT_REQUIRED
-	for i, name := range slices.DeleteFunc(names, func(name string) bool { return name == "" }) {
-		parsed, err := parseIntent(name)
-		if err != nil {
-			return 0, err
-		}
-		if i > 0 && parsed != intent {
-			return 0, fmt.Errorf("intent is %s, but value.intent is %s", d.Intent, name)
-		}
-		intent = parsed
+	intent, err := parseIntent(cmp.Or(d.Intent, inner, "REQUIRED"))
+	if err != nil || inner == "" {
+		return intent, err
 	}
-	return intent, nil
+	other, err := parseIntent(inner)
+	if err == nil && other != intent {
+		err = fmt.Errorf("intent is %s, but value.intent is %s", d.Intent, inner)
+	}
+	return intent, err
 }
 
 func parseIntent(name string) (tenonv1.Intent, error) {

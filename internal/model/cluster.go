@@ -95,6 +95,13 @@ func (c *Cluster) holds(rule *expr.Rule) (bool, error) {
 	return v.holds, v.err
 }
 
+// LayerApplies evaluates a shared layer's rule for b, from the named catalog. An error
+// says why it cannot be evaluated, and may wrap ErrTooCostly.
+func (c *Cluster) LayerApplies(rule *expr.Rule, b *Bundle, catalog string) (bool, error) {
+	holds, _, err := rule.Eval(expr.Input{Cluster: c.celVariable(), Bundle: expr.Bundle(b.Package, b.Version.String(), catalog)})
+	return holds, err
+}
+
 func (c *Cluster) celVariable() *expr.Cluster {
 	if c.variable == nil {
 		c.variable = expr.NewCluster(expr.ClusterFacts{

@@ -72,18 +72,13 @@ func (c *Constraint) Misfit(cluster *Cluster) (string, error) {
 		return "", nil
 	}
 	holds, err := cluster.holds(c.Rule)
-	if errors.Is(err, ErrTooCostly) {
-		return "", err
-	}
-	return ruleMisfit(holds, err), nil
-}
-
-func ruleMisfit(holds bool, why error) string {
 	switch {
-	case why != nil:
-		return "that cannot be evaluated for this cluster (" + why.Error() + ")"
+	case errors.Is(err, ErrTooCostly):
+		return "", err
+	case err != nil:
+		return "that cannot be evaluated for this cluster (" + err.Error() + ")", nil
 	case !holds:
-		return "that is false for this cluster"
+		return "that is false for this cluster", nil
 	}
-	return ""
+	return "", nil
 }

@@ -70,15 +70,11 @@ func (r OpenShiftRange) Contains(v Version) bool {
 
 // String returns "4.12 and later", "4.12 only" or "4.12 to 4.18".
 func (r OpenShiftRange) String() string {
-	short := func(v Version) string {
-		major, minor := v.MajorMinor()
-		return fmt.Sprintf("%d.%d", major, minor)
-	}
 	switch {
 	case r.last.IsZero():
-		return short(r.first) + " and later"
-	case short(r.first) == short(r.last):
-		return short(r.first) + " only"
+		return r.first.Minor() + " and later"
+	case r.first.Minor() == r.last.Minor():
+		return r.first.Minor() + " only"
 	}
-	return short(r.first) + " to " + short(r.last)
+	return r.first.Minor() + " to " + r.last.Minor()
 }

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/expr"
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
@@ -40,7 +40,7 @@ type layer struct {
 	replaces bool
 	listKeys map[string]string
 	packages []string // sorted
-	when     *model.LayerRule
+	when     *expr.Rule
 	hash     string
 	origins  func() map[string]string // of a document that is this layer alone
 	size     int64                    // roughly the bytes that it adds to a response, for each package

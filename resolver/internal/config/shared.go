@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tenon-resolver/tenon/internal/expr"
 	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
@@ -26,7 +27,7 @@ type Shared struct {
 func Compile(req *tenonv1.ResolveRequest, cache *Cache) (*Shared, error) {
 	s := &Shared{own: map[*tenonv1.ConfigLayer]*layer{}, cache: cache, brief: req.GetView() == tenonv1.View_VIEW_BRIEF}
 	var size int64
-	rules := ruleSet{compiled: map[string]*model.LayerRule{}}
+	rules := ruleSet{compiled: map[string]*expr.Rule{}}
 	shared := map[layerID]int{}
 	for i, spec := range req.GetSharedConfig() {
 		l, err := newLayer(spec, roleShared)
@@ -71,19 +72,19 @@ func Compile(req *tenonv1.ResolveRequest, cache *Cache) (*Shared, error) {
 
 // ruleSet compiles each of a request's rules once.
 type ruleSet struct {
-	compiled map[string]*model.LayerRule
+	compiled map[string]*expr.Rule
 	bytes    int
 }
 
 // compile returns nil for an empty rule.
-func (r *ruleSet) compile(text string) (*model.LayerRule, error) {
+func (r *ruleSet) compile(text string) (*expr.Rule, error) {
 	if rule := r.compiled[text]; rule != nil || text == "" {
 		return rule, nil
 	}
 	if r.bytes += valueBytes + len(text); r.bytes > maxRuleBytes {
 		return nil, errTooManyRules
 	}
-	rule, err := model.CompileLayerRule(text)
+	rule, err := expr.Compile(expr.OverLayer, text)
 	r.compiled[text] = rule
 	return rule, err
 }
@@ -104,7 +105,7 @@ func mostReached(l *layer, req *tenonv1.ResolveRequest) int {
 
 // ReadsAPIs reports whether the rule of some shared layer may read the cluster's APIs.
 func (s *Shared) ReadsAPIs() bool {
-	return slices.ContainsFunc(s.layers, func(l *layer) bool { return l.when != nil && l.when.ReadsAPIs() })
+	return slices.ContainsFunc(s.layers, func(l *layer) bool { return l.when != nil && l.when.ReadsAPIs })
 }
 
 // Reaching returns the positions in sharedConfig of the layers that apply to a
@@ -135,7 +136,7 @@ func (s *Shared) reaching(ctx context.Context, in Input) (layers []*layer, warni
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
 		}
-		switch holds, err := l.when.Holds(in.Cluster, in.Bundle, in.Catalog); {
+		switch holds, err := in.Cluster.LayerApplies(l.when, in.Bundle, in.Catalog); {
 		case errors.Is(err, model.ErrTooCostly):
 			return nil, nil, fmt.Errorf("the rule of %s: %w", l, err)
 		case err != nil:

@@ -1,11 +1,12 @@
 package opm
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 
 	"github.com/operator-framework/operator-registry/pkg/api"
+
+	"github.com/tenon-resolver/tenon/internal/jsonvalue"
 )
 
 type bundleDoc struct {
@@ -40,28 +41,23 @@ func newBundleDoc(pkg, name string, b *api.Bundle) bundleDoc {
 	for _, p := range doc.Properties {
 		known[p.identity()] = true
 	}
-	for _, p := range repeatedProperties(b) {
+	add := func(p property) {
 		if id := p.identity(); !known[id] {
 			known[id] = true
 			doc.Properties = append(doc.Properties, p)
 		}
 	}
-	doc.Properties = append(doc.Properties, manifestProperties(b)...)
-	return doc
-}
-
-func repeatedProperties(b *api.Bundle) []property {
-	var properties []property
 	for _, d := range b.GetDependencies() {
-		properties = append(properties, dependencyProperty(d))
+		add(dependencyProperty(d))
 	}
 	for _, gvk := range b.GetRequiredApis() {
-		properties = append(properties, apiProperty("olm.gvk.required", gvk))
+		add(apiProperty("olm.gvk.required", gvk))
 	}
 	for _, gvk := range b.GetProvidedApis() {
-		properties = append(properties, apiProperty("olm.gvk", gvk))
+		add(apiProperty("olm.gvk", gvk))
 	}
-	return properties
+	doc.Properties = append(doc.Properties, manifestProperties(b)...)
+	return doc
 }
 
 func apiProperty(kind string, gvk *api.GroupVersionKind) property {
@@ -98,10 +94,8 @@ func (p property) identity() string {
 			return p.Type + string(encode([]string{fields.Group, fields.Version, fields.Kind, fields.PackageName, fields.VersionRange, fields.Label}))
 		}
 	case "olm.constraint":
-		var tree any // decoded only to sort its keys
-		if json.Unmarshal(p.Value, &tree) == nil {
-			sorted, _ := json.Marshal(tree)
-			return p.Type + string(sorted)
+		if canonical, err := jsonvalue.Canonical(p.Value); err == nil {
+			return p.Type + string(canonical)
 		}
 	}
 	return p.Type + string(p.Value)
@@ -117,9 +111,6 @@ func valueOf(text string) json.RawMessage {
 
 // encode cannot fail for these types, given objects of valid JSON.
 func encode[Value string | []string | []byte | map[string]string | object](value Value) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return bytes.TrimSpace(out.Bytes())
+	data, _ := json.Marshal(value)
+	return data
 }

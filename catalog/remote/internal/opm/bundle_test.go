@@ -52,7 +52,7 @@ func TestBundleProperties(t *testing.T) {
 			},
 			[]string{
 				version,
-				`olm.package.required {"packageName":"loom","versionRange":">1.0.0"}`,
+				`olm.package.required {"packageName":"loom","versionRange":"\u003e1.0.0"}`,
 				`olm.label.required {"label":"hot"}`,
 				`tenon.constraint {"type":"example.other","value":{"a":1}}`,
 				"olm.gvk.required " + gvk,
