@@ -20,10 +20,9 @@ func (f *fixer) describe(changes []change, tried *plan.Plan) string {
 	var names []string
 	for _, c := range changes {
 		if c.remedy == alsoAsk || c.remedy == retarget {
-			names = append(names, f.asked(c.install))
-		} else {
-			names = append(names, c.name)
+			c.name = f.asked(c.install)
 		}
+		names = append(names, c.name)
 	}
 	list := text.List(names, "and", mostNamed)
 	action := [...]string{
@@ -41,10 +40,7 @@ func (f *fixer) describe(changes []change, tried *plan.Plan) string {
 
 // asked names an install by what sets it apart from the one that it replaces.
 func (f *fixer) asked(i *tenonv1.Install) string {
-	old := f.plan.Install(i.Package)
-	if old == nil {
-		old = new(request.Install)
-	}
+	old := cmp.Or(f.plan.Install(i.Package), new(request.Install))
 	name := cmp.Or(i.Bundle, strings.TrimSpace(i.Package+" "+i.VersionRange))
 	switch {
 	case i.Catalog != old.Catalog:

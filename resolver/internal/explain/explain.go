@@ -138,8 +138,3 @@ func (q *question) findCauses(ctx context.Context) error {
 	e.Facts = q.coreFacts(ctx)
 	return nil
 }
-
-func (q *question) findFixes(ctx context.Context) (err error) {
-	q.answer.Explanation.Fixes, err = q.fixes(ctx)
-	return err
-}

@@ -33,17 +33,17 @@ type found struct {
 	fix    *tenonv1.Fix
 }
 
-// fixes returns the changes that work.
-func (q *question) fixes(ctx context.Context) ([]*tenonv1.Fix, error) {
+// findFixes adds the changes that work to the answer.
+func (q *question) findFixes(ctx context.Context) error {
 	if *q.budget <= 0 {
-		return nil, nil
+		return nil
 	}
 	f := &fixer{question: q}
 	changes := q.propose(ctx)
 	// Doing without what an author requires is offered only where there is room.
 	for _, remedy := range []remedy{takeRoute, ignoreEdges, skipResource, alsoAsk, retarget, drop, remove, doWithout} {
 		if err := f.tryAll(ctx, ofKind(changes, remedy)); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	// Each kind that works is shown before a second fix of one kind is.
@@ -58,11 +58,10 @@ func (q *question) fixes(ctx context.Context) ([]*tenonv1.Fix, error) {
 	best := append(firsts, others...)
 	best = best[:min(len(best), mostFixes)]
 	slices.SortStableFunc(best, func(a, b found) int { return cmp.Compare(a.remedy, b.remedy) })
-	var fixes []*tenonv1.Fix
 	for _, one := range best {
-		fixes = append(fixes, one.fix)
+		q.answer.Explanation.Fixes = append(q.answer.Explanation.Fixes, one.fix)
 	}
-	return fixes, nil
+	return nil
 }
 
 func ofKind(changes []change, kind remedy) []change {

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/tenon-resolver/tenon/internal/model"
@@ -70,6 +71,11 @@ func (in *inquiry) bundles(vars []solve.Var) []*model.Bundle {
 		bundles[i] = in.bundle(v)
 	}
 	return bundles
+}
+
+// outside returns those of vars that are of another package than s.
+func (in *inquiry) outside(s *rules.Slot, vars []solve.Var) []solve.Var {
+	return slices.DeleteFunc(slices.Clone(vars), func(v solve.Var) bool { return in.slotOf(v) == s })
 }
 
 // byPackage groups vars, in the order in which their packages first appear.

@@ -121,7 +121,7 @@ func (q *question) stranded() story {
 	if choices.Channel.Name == "" {
 		where = "its catalog"
 	}
-	return story{headline: q.Package + " is stranded at " + at + ": " + where + " has " +
+	return story{headline: q.headline() + ": " + where + " has " +
 		report.Version(choices.Goal) + ", but no replaces, skips or skipRange leads there from " + at + "."}
 }
 

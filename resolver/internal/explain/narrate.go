@@ -173,12 +173,9 @@ func (n *narrator) tell(ctx context.Context, vars []solve.Var, role string) []ca
 			var facts []solve.Fact
 			for _, f := range group {
 				members = append(members, f.v)
-				for _, id := range f.facts {
-					if !slices.Contains(facts, id) {
-						facts = append(facts, id)
-					}
-				}
+				facts = append(facts, f.facts...)
 			}
+			facts = model.Distinct(facts)
 			if group[0].own {
 				causes = append(causes, n.tellOwn(ctx, members, facts, role)...)
 			} else {
@@ -243,9 +240,8 @@ func (n *narrator) tellNeed(ctx context.Context, subject string, facts []solve.F
 	for _, id := range facts {
 		n.told[id], n.onPath[id] = true, true
 		defer delete(n.onPath, id)
-		options = append(options, n.fact(id).Others...)
+		options = append(options, n.outside(first.Slot, n.fact(id).Others)...)
 	}
-	options = slices.DeleteFunc(options, func(v solve.Var) bool { return n.slotOf(v) == first.Slot })
 	sentence, role := subject+" needs "+n.wants(facts), providesIt
 	if first.Target.Package != "" {
 		role = ""
@@ -288,9 +284,7 @@ func (n *narrator) wants(facts []solve.Fact) string {
 // tellDisplaced says what calls for another version than vars.
 func (n *narrator) tellDisplaced(ctx context.Context, vars []solve.Var, facts []solve.Fact, role string) cause {
 	subject, f := n.name(vars), n.fact(facts[0])
-	if role == "" {
-		role = "would do"
-	}
+	role = cmp.Or(role, "would do")
 	switch f.Kind {
 	case rules.Removed:
 		return cause{text: subject + " " + role + ", but the request removes it."}
@@ -309,11 +303,7 @@ func (n *narrator) tellDisplaced(ctx context.Context, vars []solve.Var, facts []
 		if slices.ContainsFunc(vars, func(v solve.Var) bool { return slices.Contains(n.fact(id).Others, v) }) {
 			n.overstated = true
 		}
-		for _, v := range n.fact(id).Others {
-			if n.slotOf(v) != n.slotOf(vars[0]) {
-				others = append(others, v)
-			}
-		}
+		others = append(others, n.outside(n.slotOf(vars[0]), n.fact(id).Others)...)
 	}
 	dependents = n.blame(dependents)
 	sentence := subject + " does not suit " + n.party(dependents) + ", which needs " + n.wants(alike)

@@ -51,22 +51,14 @@ func (n *narrator) opponents(f *rules.Fact, v solve.Var) []solve.Var {
 
 // rivals returns the other providers of a shared API that the core calls for.
 func (n *narrator) rivals(f *rules.Fact, v solve.Var) []solve.Var {
-	var rivals []solve.Var
-	for _, other := range f.Others {
-		s := n.slotOf(other)
-		if s == n.slotOf(v) {
-			continue
-		}
+	return slices.DeleteFunc(n.outside(n.slotOf(v), f.Others), func(other solve.Var) bool {
 		alternative := slices.ContainsFunc(n.meets[other], func(id solve.Fact) bool { return slices.Contains(n.meets[v], id) })
 		called := len(n.meets[other]) > 0 && !alternative || slices.Contains(n.wanted, other) ||
-			slices.ContainsFunc(n.needs[s], func(id solve.Fact) bool {
+			slices.ContainsFunc(n.needs[n.slotOf(other)], func(id solve.Fact) bool {
 				return n.fact(id).Kind != rules.Requires && slices.Contains(n.fact(id).Vars, other)
 			})
-		if called {
-			rivals = append(rivals, other)
-		}
-	}
-	return rivals
+		return !called
+	})
 }
 
 // parties is party for bundles of several packages. It names those that the core calls for.

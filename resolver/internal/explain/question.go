@@ -85,8 +85,7 @@ func (q *question) stateGoal() {
 	q.best = q.assume(rules.Fact{Kind: rules.Requested, Slot: s, Vars: q.wanted[:1]})
 	for _, id := range q.own[s] {
 		if f := q.fact(id); f.Kind == rules.Requires && f.Vars[0] == q.wanted[0] {
-			others := slices.DeleteFunc(slices.Clone(f.Others), func(v solve.Var) bool { return q.slotOf(v) == s })
-			q.probes = append(q.probes, probe{need: id, met: q.assume(rules.Fact{Vars: others})})
+			q.probes = append(q.probes, probe{need: id, met: q.assume(rules.Fact{Vars: q.outside(s, f.Others)})})
 		}
 	}
 }

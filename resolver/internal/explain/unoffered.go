@@ -27,27 +27,23 @@ func (in *inquiry) findUnoffered(ctx context.Context, t *model.Target, of *rules
 	for _, v := range options {
 		offered[in.slotOf(v).Package] = true
 	}
-	var found []unoffered
-	places := make(map[string]int)
+	var matches []*model.Bundle
 	for _, catalog := range in.hop.State.Catalogs {
 		bundles, _ := catalog.Matching(ctx, t) // one that costs too much matches nothing
 		for _, b := range bundles {
-			if offered[b.Package] {
-				continue
+			if !offered[b.Package] {
+				matches = append(matches, b)
 			}
-			i, ok := places[b.Package]
-			if !ok {
-				i, places[b.Package] = len(found), len(found)
-				found = append(found, unoffered{name: b.Package})
-				if s := in.hop.Slot(b.Package); s != nil && !s.Open() {
-					found[i].slot = s
-				}
-			}
-			found[i].bundles = append(found[i].bundles, b)
 		}
 	}
-	for i := range found {
-		found[i].unapplied = in.unapplied(ctx, t, found[i])
+	var found []unoffered
+	for _, bundles := range groupBy(matches, func(b *model.Bundle) string { return b.Package }) {
+		w := unoffered{name: bundles[0].Package, bundles: bundles}
+		if s := in.hop.Slot(w.name); s != nil && !s.Open() {
+			w.slot = s
+		}
+		w.unapplied = in.unapplied(ctx, t, w)
+		found = append(found, w)
 	}
 	return found
 }
@@ -157,19 +153,14 @@ func (in *inquiry) nowhere(t *model.Target) string {
 
 // lack continues "... needs f.Target" for a need that cannot be met.
 func (in *inquiry) lack(ctx context.Context, f *rules.Fact) string {
-	var options []solve.Var
+	options := in.outside(f.Slot, f.Others)
 	var names []string
-	for _, v := range f.Others {
-		if s := in.slotOf(v); s != f.Slot {
-			if options = append(options, v); !slices.Contains(names, s.Package) {
-				names = append(names, s.Package)
-			}
-		}
+	for _, versions := range in.byPackage(options) {
+		names = append(names, in.slotOf(versions[0]).Package)
 	}
-	if len(options) > 0 {
-		if len(names) == 1 {
-			return ", but " + in.name(options) + " does not fit"
-		}
+	if len(names) == 1 {
+		return ", but " + in.name(options) + " does not fit"
+	} else if len(names) > 1 {
 		return ", but none of " + text.List(names, "and", mostNamed) + " fits"
 	}
 	if held := in.findUnoffered(ctx, f.Target, f.Slot, nil); len(held) > 0 {
