@@ -171,7 +171,9 @@ func notes(e *entry) [][]cell {
 		}
 	}
 	// A condition that only repeats what is missing is already in the table.
-	if c := e.worstCondition(); c != nil && !slices.ContainsFunc(e.Unsatisfied, func(u *tenonv1.Unsatisfied) bool { return u.Reason == c.Reason }) {
+	if c := e.worstCondition(); c != nil && !slices.ContainsFunc(e.Unsatisfied, func(u *tenonv1.Unsatisfied) bool {
+		return u.Reason == c.Reason || u.Message != "" && strings.HasPrefix(c.Message, u.Message)
+	}) {
 		note(conditionWord(c), cmp.Or(c.Message, c.Reason))
 	}
 	return append(rows, configNotes(e)...)
