@@ -12,19 +12,29 @@ import (
 
 var cases = flag.Int("cases", 4000, "how many random problems to compare with brute force")
 
-// randomProblem has every kind of rule. With blocks above one, it is made of
-// unrelated parts.
+// randomProblem has every kind of rule, and lists that overlap in a row. With blocks
+// above one, it is made of unrelated parts.
 func randomProblem(r *rand.Rand, blocks, size int) *Problem {
 	p := new(Problem)
 	for range blocks * size {
 		p.NewVar()
 	}
+	// The parts share the row, and its places stay empty until a list is cut there.
+	row, order, cutShare := p.NewRow(blocks*size), r.Perm(size), r.IntN(4)
 	for range blocks * (size + r.IntN(2*size)) {
 		base := Var(r.IntN(blocks) * size)
 		one := func() Var { return base + Var(1+r.IntN(size)) }
 		some := func(most int) List {
+			length := 1 + r.IntN(min(most, size))
+			if r.IntN(3) < cutShare {
+				start := r.IntN(size - length + 1)
+				for at := start; at < start+length; at++ {
+					p.Fill(row, int(base)+at, base+Var(order[at]+1))
+				}
+				return p.Cut(row, int(base)+start, int(base)+start+length)
+			}
 			var vars []Var
-			for _, i := range r.Perm(size)[:1+r.IntN(min(most, size))] {
+			for _, i := range r.Perm(size)[:length] {
 				vars = append(vars, base+Var(i+1))
 			}
 			return p.NewList(vars...)
@@ -277,6 +287,40 @@ func TestCoreIsMinimal(t *testing.T) {
 	}
 }
 
+func TestEachAgreesWithBruteForce(t *testing.T) {
+	ctx, mixed := context.Background(), 0
+	for seed := range uint64(*cases) {
+		r := rand.New(rand.NewPCG(seed, 5))
+		p := randomProblem(r, 1, 3+r.IntN(5))
+		prover, err := p.Prover(ctx)
+		if err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+		for range 3 { // what gini has learnt must not change the next answer
+			var facts []Fact
+			for _, i := range r.Perm(int(p.facts)) {
+				facts = append(facts, Fact(i+1))
+			}
+			at := r.IntN(len(facts))
+			given, probes := facts[:at], facts[at:]
+			sets := p.narrow(p.everySet(), func(f Fact) bool { return slices.Contains(given, f) })
+			var want []bool
+			for _, probe := range probes {
+				want = append(want, len(p.narrow(sets, func(f Fact) bool { return f == probe })) > 0)
+			}
+			if got, err := prover.Each(ctx, given, probes); err != nil || !slices.Equal(got, want) {
+				t.Fatalf("seed %d: with %v, %v hold: %v, %v; want %v", seed, given, probes, got, err, want)
+			}
+			if slices.Contains(want, true) && slices.Contains(want, false) {
+				mixed++
+			}
+		}
+	}
+	if mixed < *cases/20 {
+		t.Errorf("only %d questions had both answers", mixed)
+	}
+}
+
 func TestAtMostCounts(t *testing.T) {
 	for size := 1; size <= 40; size++ {
 		for count := range size {
@@ -329,5 +373,45 @@ func TestLongListsKeepEveryOption(t *testing.T) {
 		if _, err := p.Solve(context.Background()); (err == nil) != slices.Contains(options, forced) {
 			t.Fatalf("seed %d: %d among %v: %v", seed, forced, options, err)
 		}
+	}
+}
+
+// Long ranges that are cut from one row share their blocks, and must each keep their own ends.
+func TestLongRangesMeetWhereTheyOverlap(t *testing.T) {
+	met := 0
+	for seed := range uint64(300) {
+		r := rand.New(rand.NewPCG(seed, 6))
+		p := new(Problem)
+		vars := make([]Var, 200+r.IntN(500))
+		row := p.NewRow(len(vars))
+		// As when ranges fill a row in turn, its variables are in two runs.
+		for i, turn := 0, r.IntN(len(vars)); i < len(vars); i++ {
+			at := (turn + i) % len(vars)
+			vars[at] = p.NewVar()
+			p.Fill(row, at, vars[at])
+		}
+		p.AtMost(Always, 1, p.NewList(vars...))
+		first, last, around := 0, len(vars), plainUpTo+5+r.IntN(len(vars)-2*plainUpTo-10)
+		for range 4 {
+			start, end := r.IntN(around-plainUpTo), around+r.IntN(3)
+			if r.IntN(2) == 0 {
+				start, end = around-1+r.IntN(3), len(vars)-r.IntN(len(vars)-around-plainUpTo-2)
+			}
+			p.Need(Always, 0, p.Cut(row, start, end))
+			first, last = max(first, start), min(last, end)
+		}
+		got, err := p.Solve(context.Background())
+		if first >= last {
+			if !errors.Is(err, ErrUnsatisfiable) {
+				t.Fatalf("seed %d: got %v, %v; want unsatisfiable", seed, got.Picks, err)
+			}
+			continue
+		}
+		if met++; err != nil || len(got.Picks) != 1 || got.Picks[0].Var != vars[first] {
+			t.Fatalf("seed %d: got %v, %v; want %d", seed, got.Picks, err, vars[first])
+		}
+	}
+	if met < 50 || met > 250 {
+		t.Errorf("%d of 300 problems had a solution", met)
 	}
 }
