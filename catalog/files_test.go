@@ -120,6 +120,9 @@ func describe(c *model.Catalog) string {
 			}
 			given("published for", cmp.Or(b.Published, &model.Published{}).Text)
 			given("does not support", b.UnsupportedModes.String())
+			if b.OwnsAPIService {
+				given("owns", "an APIService")
+			}
 			for _, crd := range b.CRDs {
 				given("defines", fmt.Sprintf("%s, stored as %q", crd.Versions, crd.Storage))
 			}

@@ -70,7 +70,7 @@ func (m *meaning) addTo(h *hasher) {
 func (r *bundleReader) read(spec *BundleSpec) (*model.Bundle, digest) {
 	b := &model.Bundle{
 		Name: spec.Name, Package: spec.Package, Image: spec.Image, File: spec.File,
-		Manifests: spec.Manifests, CRDs: spec.CRDs, Invalid: spec.Invalid,
+		Manifests: spec.Manifests, CRDs: spec.CRDs, OwnsAPIService: spec.OwnsAPIService, Invalid: spec.Invalid,
 		RelatedImages: spec.RelatedImages, SomeManifests: spec.SomeManifests, MetadataImplied: spec.MetadataImplied,
 	}
 	h := &r.bundleHash
@@ -133,6 +133,7 @@ func (r *bundleReader) readProperties(spec *BundleSpec, b *model.Bundle) (derive
 		}
 		derived = append(derived, m.derived...)
 		b.UnsupportedModes |= m.unsupportedModes
+		b.OwnsAPIService = b.OwnsAPIService || m.ownsAPIService
 		switch {
 		case m.provides != "" && m.Type == model.TypeChartCRD:
 			b.ChartCRDs = append(b.ChartCRDs, m.provides)

@@ -30,6 +30,10 @@ func (m *meaning) readCSVMetadata(r *constraint.Reader) error {
 		add("nativeAPIs", constraint.TypeNativeAPI, api)
 	}
 	m.unsupportedModes = unsupportedModes(f)
+	if raw := f.Raw("apiServiceDefinitions"); raw != nil {
+		services := jsonvalue.ReadFields(raw)
+		m.ownsAPIService = len(services.List("owned")) > 0
+	}
 	return f.Err
 }
 

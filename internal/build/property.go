@@ -40,6 +40,7 @@ type meaning struct {
 
 	release          versions.Release
 	unsupportedModes model.InstallModes
+	ownsAPIService   bool
 	published        *model.Published
 }
 

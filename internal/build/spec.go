@@ -76,6 +76,8 @@ type BundleSpec struct {
 	// FromCSV has keys of olm.csv.metadata that the CSV among its manifests gives,
 	// or is nil. As with CRDs, ManifestsDigest stands for it in the catalog's digest.
 	FromCSV json.RawMessage
+	// OwnsAPIService is what that CSV says, where olm.csv.metadata may not.
+	OwnsAPIService bool
 	// These are as in model.Bundle. No plan depends on them, and nor does the digest.
 	RelatedImages   []model.RelatedImage
 	SomeManifests   model.Manifests

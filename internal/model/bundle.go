@@ -49,6 +49,8 @@ type Bundle struct {
 	// ContentDigest is a chart's, and changes with any of its files.
 	ContentDigest string
 
+	OwnsAPIService bool // its CSV serves an API through aggregation
+
 	Deprecation string   // the message of its olm.deprecations entry
 	Suspicious  []string // a message for each property that is nearly a constraint
 

@@ -8,11 +8,19 @@ import (
 // InstallModes is a set of OLM's install modes.
 type InstallModes uint8
 
+// The sets of one mode.
+const (
+	OwnNamespace InstallModes = 1 << iota
+	SingleNamespace
+	MultiNamespace
+	AllNamespaces
+)
+
 // InstallModeNames are the four modes, in the order of their bits.
 var InstallModeNames = []string{"OwnNamespace", "SingleNamespace", "MultiNamespace", "AllNamespaces"}
 
 // AllInstallModes is the set of all four.
-const AllInstallModes InstallModes = 1<<4 - 1
+const AllInstallModes = OwnNamespace | SingleNamespace | MultiNamespace | AllNamespaces
 
 // InstallMode returns the set of one mode, which is empty if OLM has none of that name.
 func InstallMode(name string) InstallModes {

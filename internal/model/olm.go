@@ -34,3 +34,9 @@ func AppliedByOLM(api API) bool {
 	}
 	return false
 }
+
+// AppliedByOLMv1 is AppliedByOLM for OLM v1, which knows one more kind.
+func AppliedByOLMv1(api API) bool {
+	_, _, kind := api.Split()
+	return kind == "PodMonitor" || AppliedByOLM(api)
+}

@@ -96,6 +96,7 @@ func (b *Bundle) addDeclaredAPIs(csv manifest.CSV, shipped map[string]bool) erro
 			b.addAPI(property.GVK, api)
 		}
 	}
+	b.spec.OwnsAPIService = len(csv.OwnedServices) > 0
 	for _, service := range csv.OwnedServices {
 		b.spec.Properties = append(b.spec.Properties, property.OfAPI(property.GVK, service.Group, service.Version, service.Kind))
 	}

@@ -41,7 +41,8 @@ func addObjects(b *build.BundleSpec, t *tree.Tree, file string, doc decode.Value
 			if !o.IsCSV() {
 				continue
 			}
-			owned = o.CSV(&decode.Shape{}).OwnedCRDs
+			csv := o.CSV(&decode.Shape{})
+			owned, b.OwnsAPIService = csv.OwnedCRDs, len(csv.OwnedServices) > 0
 			if traits := o.Traits(); len(traits) > 0 {
 				b.FromCSV = traits.JSON()
 			}

@@ -35,7 +35,7 @@ func (q *question) story(ctx context.Context) story {
 	case q.refusal != nil && len(q.refusal.Resources) > 0:
 		return story{q.headline() + ": a required resource could not be applied.", q.refusalCauses()}
 	case q.refusal != nil && q.refusal.Property != "":
-		return story{q.headline() + ": its installer refuses the bundle.", q.refusalCauses()}
+		return story{q.headline() + ": OLM v1 refuses " + q.refusal.Bundle.Label() + ".", q.refusalCauses()}
 	case q.refusal != nil:
 		return story{q.headline() + ": a schema refuses the configuration.", q.refusalCauses()}
 	case s.Remove:

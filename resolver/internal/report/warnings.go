@@ -38,6 +38,7 @@ func (r *reporter) addWarnings(statuses []*tenonv1.PackageStatus, used []bool) {
 			}
 		}
 	}
+	r.warnOfOLMv1()
 	neighbors := r.End().Cluster.Neighbors
 	neededElsewhere := func(api model.API) bool { return len(neighbors.Needing(api)) > 0 }
 	for i, installed := range r.End().Installed {

@@ -48,7 +48,7 @@ func ClusterExtensions(w io.Writer, req *tenonv1.ResolveRequest, resp *tenonv1.R
 	}
 	var s stream
 	for _, m := range p.members {
-		p.noteObstacles(m)
+		p.noteRebuilds(m)
 		if !m.written {
 			continue
 		}
@@ -92,16 +92,9 @@ func (p *plan) extension(m *member) (object[extensionSpec], error) {
 	return o, nil
 }
 
-// noteObstacles names the moves that OLM v1 resolves, but may not carry out.
-func (p *plan) noteObstacles(m *member) {
+// noteRebuilds names the moves that a ClusterExtension cannot pin.
+func (p *plan) noteRebuilds(m *member) {
 	for _, move := range m.moves {
-		switch metadata := p.metadata(m, move.Bundle); {
-		case len(metadata.APIServiceDefinitions.Owned) > 0:
-			p.notef("%s owns an APIService, which OLM v1 does not install", move.Bundle)
-		case !metadata.supports(allNamespaces):
-			p.notef("%s does not support AllNamespaces: OLM v1 installs it only with its feature gate SingleOwnNamespaceInstallSupport, "+
-				"and a watchNamespace in spec.config.inline", move.Bundle)
-		}
 		for _, other := range m.listing.GetBundles() {
 			if other.Name != move.Bundle && withoutBuild(other.Version) == withoutBuild(move.Version) {
 				p.notef("a ClusterExtension's version does not tell %s from %s: OLM v1 takes the highest release", move.Bundle, other.Name)

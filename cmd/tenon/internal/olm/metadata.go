@@ -11,8 +11,7 @@ import (
 
 // csvMetadata is the part of olm.csv.metadata that says where a bundle can run.
 type csvMetadata struct {
-	InstallModes          []v1alpha1.InstallMode
-	APIServiceDefinitions struct{ Owned []struct{} }
+	InstallModes []v1alpha1.InstallMode
 }
 
 // supports reports whether a bundle fits an install mode. One that lists none does.
