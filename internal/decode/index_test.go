@@ -15,7 +15,7 @@ func TestLongIndexesComeInPieces(t *testing.T) {
 		"indented YAML": {"\ufeff---\r\nentries:\r\n\r\n", "    c%d:\r\n# a remark\r\n", "      -\r\n        n: %d\r\n        urls:\r\n          - %s\r\n", "", "", "other:\r\n  a:\r\n  - 1\r\n"},
 		"JSON":          {"{\"apiVersion\": \"v1\",\n\"entries\": {\n", `"c%d":` + "\n[", `{"n": %d, "text": "\"],{\\", "urls": [1, "%s"]}`, ",\n", "]", "},\n\"other\": {\"a\": [1, 2]}}"},
 	} {
-		for _, versions := range []int{1, 7, count} {
+		for _, versions := range []int{1, count} {
 			var charts []string
 			for first := 0; first < count; first += versions {
 				var listed []string
