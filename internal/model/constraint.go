@@ -76,7 +76,7 @@ func (c *Constraint) Misfit(cluster *Cluster) (string, error) {
 	case errors.Is(err, ErrTooCostly):
 		return "", err
 	case err != nil:
-		return "that cannot be evaluated for this cluster (" + err.Error() + ")", nil
+		return "that cannot be evaluated for this cluster (" + err.Error() + ")", nil //nolint:nilerr // that is a misfit
 	case !holds:
 		return "that is false for this cluster", nil
 	}
