@@ -73,12 +73,12 @@ func TestStalledWatchHoldsLittleAndDelaysNoStop(t *testing.T) {
 	must(client.WatchCatalogs(t.Context(), &tenonv1.WatchCatalogsRequest{}))(t)
 	eventually(t, "the watch cannot send", func() bool { r.server.Reload(); return inStack("writeQuota).get") })
 
-	before, enough := liveHeap(), loads.Load()+2000
+	before, enough := liveHeap(), loads.Load()+10_000 // lists of over 10 MiB in all
 	for loads.Load() < enough {
 		r.server.Reload()
 		runtime.Gosched()
 	}
-	if grown := liveHeap() - before; grown > 1<<20 {
+	if grown := liveHeap() - before; grown > 4<<20 {
 		t.Errorf("the heap grew by %d bytes", grown)
 	}
 	select {
