@@ -46,10 +46,12 @@ func readScope(c *tenonv1.Cluster) (scope, error) {
 	}
 	for i, given := range c.GetStoredApis() {
 		api := API(given)
-		if group, _, _ := api.Split(); group == "" || !api.Valid() || !api.Exact() {
+		group, version, kind := api.Split()
+		if group == "" || version == AnyVersion || !api.Valid() {
 			return s, fmt.Errorf("cluster.storedApis[%d]: %q is not group/version/Kind", i, text.Excerpt(given))
 		}
-		s.stored[api.groupKind()] = append(s.stored[api.groupKind()], api)
+		crd := groupKind{group, kind}
+		s.stored[crd] = append(s.stored[crd], api)
 	}
 	return s, nil
 }

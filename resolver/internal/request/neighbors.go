@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/versions"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/state"
 )
@@ -13,37 +14,52 @@ import (
 func parseNeighbors(ctx context.Context, catalogs state.Catalogs, given []*tenonv1.Neighbor) (model.Neighbors, error) {
 	neighbors := make([]*model.Neighbor, len(given))
 	for i, n := range given {
-		rest, provides := splitFacts(n.GetInstalled())
-		record, err := parseRecord(ctx, catalogs, rest, "cluster.neighbors[%d].installed", i)
+		bundle, err := neighborBundle(ctx, catalogs, n.GetInstalled(), i)
 		if err != nil {
 			return model.Neighbors{}, err
 		}
-		if len(provides) > 0 { // its bundle was made of its own facts, so it is not the catalog's
-			record.Provides = slices.Compact(slices.Sorted(slices.Values(append(provides, record.Provides...))))
-		}
-		neighbors[i] = &model.Neighbor{Bundle: record.Bundle, Namespace: n.GetNamespace()}
+		neighbors[i] = &model.Neighbor{Bundle: bundle, Namespace: n.GetNamespace()}
 	}
 	return model.NewNeighbors(neighbors), nil
 }
 
-// splitFacts takes the APIs that a neighbour provides out of its properties, and drops the
-// large ones that tell nothing of APIs. Every request of a scope repeats those of the whole cluster.
-func splitFacts(p *tenonv1.InstalledPackage) (rest *tenonv1.InstalledPackage, provides []model.API) {
-	var kept []*tenonv1.Property
+// neighborBundle returns a bundle with a neighbour's version, and the APIs that it provides
+// and needs. Every request of a scope repeats the facts of the whole cluster, so only
+// those that may be a need are built as an installed package's are.
+func neighborBundle(ctx context.Context, catalogs state.Catalogs, p *tenonv1.InstalledPackage, index int) (*model.Bundle, error) {
+	rest := &tenonv1.InstalledPackage{Package: p.GetPackage(), Bundle: p.GetBundle(), Version: p.GetVersion(), Catalog: p.GetCatalog(), Constraints: p.GetConstraints()}
+	var provides []model.API
+	var version model.Version
 	for _, property := range p.GetProperties() {
-		switch property.GetType() {
+		switch f := property.GetValue().GetStructValue().GetFields(); property.GetType() {
 		case "olm.gvk":
-			f := property.GetValue().GetStructValue().GetFields()
 			if api := model.NewAPI(f["group"].GetStringValue(), f["version"].GetStringValue(), f["kind"].GetStringValue()); api.Valid() && api.Exact() {
 				provides = append(provides, api)
 			}
-		case "olm.csv.metadata", model.TypeConfig:
+		case model.TypePackage:
+			version, _ = versions.Parse(f["version"].GetStringValue()) // it serves only messages
+		case "olm.csv.metadata", "olm.package.required", "olm.maxOpenShiftVersion", model.TypePublished, model.TypeConfig:
 		default:
-			kept = append(kept, property)
+			rest.Properties = append(rest.Properties, property)
 		}
 	}
-	if len(kept) == 0 { // with no facts of its own, it would get the catalog's
-		return p, nil
+	record, err := parseRecord(ctx, catalogs, rest, "cluster.neighbors[%d].installed", index)
+	if err != nil {
+		return nil, err
 	}
-	return &tenonv1.InstalledPackage{Package: p.Package, Bundle: p.Bundle, Version: p.Version, Catalog: p.Catalog, Properties: kept, Constraints: p.Constraints}, provides
+	if len(p.GetProperties()) == 0 {
+		return record.Bundle, nil
+	}
+	b := &model.Bundle{Name: record.Name, Package: record.Package, Version: record.Version}
+	if !version.IsZero() {
+		b.Version = version
+	}
+	if record.StoredFacts {
+		provides, b.Constraints = append(provides, record.Provides...), record.Constraints
+	} else { // the record is the catalog's, which adds only a chart's CRDs to a package's own facts
+		provides = append(provides, record.ChartCRDs...)
+	}
+	slices.Sort(provides)
+	b.Provides = slices.Compact(provides)
+	return b, nil
 }
