@@ -74,6 +74,11 @@ func (o *olmFlags) show(ctx context.Context, cmd *cobra.Command, svc service, fo
 	if err != nil {
 		return err
 	}
+	for _, source := range sources {
+		if err := source.Check(); err != nil && format != formatInstallPlan {
+			return fmt.Errorf("--catalog-source: %w", err)
+		}
+	}
 	opts := olm.Options{
 		Namespace: cluster.live.options.Namespace, ServiceAccount: o.serviceAccount,
 		Sources: olm.NewSources(sources, cluster.scope.Requesters, req.Cluster), Existing: cluster.scope.Requesters,

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/cluster"
 )
@@ -13,6 +15,17 @@ import (
 type Source struct {
 	Catalog         string
 	Namespace, Name string
+}
+
+// Check refuses names that no object can have, which the API server would not notice in a spec.
+func (s Source) Check() error {
+	switch {
+	case s.Namespace != "" && len(validation.IsDNS1123Label(s.Namespace)) > 0:
+		return fmt.Errorf("%q is not a namespace's name", s.Namespace)
+	case isNotSubdomain(s.Name):
+		return fmt.Errorf("%q is not the name of a CatalogSource or ClusterCatalog", s.Name)
+	}
+	return nil
 }
 
 // Sources finds a catalog's source, and remembers where it had to guess.
