@@ -53,6 +53,7 @@ OLM v1. -o installplan is for reading: OLM cannot execute it.`,
 			req.Policy.Installer = installer.id
 		}
 		return target.with(cmd, func(ctx context.Context, svc service) error {
+			by := target.deadline()
 			resp, err := svc.Resolve(ctx, req)
 			if err != nil {
 				return err
@@ -68,7 +69,7 @@ OLM v1. -o installplan is for reading: OLM cannot execute it.`,
 			case formatSubscriptions, formatClusterExtensions, formatInstallPlan:
 				err = objects.show(ctx, cmd, svc, output.value, &request.cluster, req, resp)
 			default:
-				err = show(cmd.OutOrStdout(), output.value, resp, func(w io.Writer, style render.Style, resp *tenonv1.ResolveResponse) error {
+				err = showBy(ctx, by, cmd.OutOrStdout(), output.value, resp, func(w io.Writer, style render.Style, resp *tenonv1.ResolveResponse) error {
 					return render.Plan(w, style, req, resp)
 				})
 			}

@@ -48,11 +48,12 @@ unless the last stop is reached.`,
 		trip.cluster.warn(cmd)
 		noteIdleInstalls(cmd.ErrOrStderr(), req.Request)
 		return target.with(cmd, func(ctx context.Context, svc service) error {
+			by := target.deadline()
 			resp, err := svc.PlanClusterUpgrade(ctx, req)
 			if err != nil {
 				return err
 			}
-			err = show(cmd.OutOrStdout(), output.value, resp, func(w io.Writer, style render.Style, resp *tenonv1.PlanClusterUpgradeResponse) error {
+			err = showBy(ctx, by, cmd.OutOrStdout(), output.value, resp, func(w io.Writer, style render.Style, resp *tenonv1.PlanClusterUpgradeResponse) error {
 				return render.ClusterUpgrade(w, style, req, resp)
 			})
 			return cmp.Or(err, unmetIf(resp.Outcome != tenonv1.Outcome_OUTCOME_COMPLETE))
