@@ -112,7 +112,7 @@ func (x *stretch) verdict(ctx context.Context) (string, []wall, error) {
 
 func (x *stretch) noEdges() string {
 	from := " leads there from " + report.Version(x.start.Bundle)
-	if names := x.namedChannels(); x.install.Channel != "" && !slices.Contains(x.install.Via, request.AnyChannel) {
+	if names := x.confinedTo(); names != nil {
 		from += " in channel " + strings.Join(names, " or ")
 	}
 	if x.installer() == request.OLMv0 {

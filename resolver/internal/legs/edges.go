@@ -47,7 +47,7 @@ func (s *scout) stretch(ctx context.Context, leg int) *stretch {
 	}
 	x.graph = s.request.Graphs.Of(pkg)
 	for _, c := range x.graph.Channels {
-		if via := s.install.Via; s.install.Channel == "" || s.install.Channel == c.Name || slices.Contains(via, c.Name) || slices.Contains(via, request.AnyChannel) {
+		if confined := s.confinedTo(); confined == nil || slices.Contains(confined, c.Name) {
 			x.channels = append(x.channels, c)
 		}
 	}
@@ -55,6 +55,15 @@ func (s *scout) stretch(ctx context.Context, leg int) *stretch {
 		x.offer = rules.LikelyOffer(ctx, x.now)
 	}
 	return x
+}
+
+// confinedTo returns the channels that the package's install keeps it to, or nil for all.
+func (s *scout) confinedTo() []string {
+	via := s.request.Policy.ViaOf(s.install)
+	if s.install.Channel == "" || slices.Contains(via, request.AnyChannel) {
+		return nil
+	}
+	return model.Distinct(append([]string{s.install.Channel}, via...))
 }
 
 // successors returns the entries of a channel that one hop leads to, nearest the head first.

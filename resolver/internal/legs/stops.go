@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 
@@ -57,6 +58,10 @@ func Parse(ctx context.Context, req *tenonv1.PlanClusterUpgradeRequest, served *
 		return nil, err
 	}
 	t := &Trip{r, make(map[string]*request.Install), []stage{{nil, r.Today.Cluster.Kubernetes, r.Today.Cluster.OpenShift, r.Today.Catalogs}}}
+	if today := &t.stages[0]; today.kubernetes.Given == "" && today.openShift.Given != "" {
+		today.implyKubernetes()
+		r.Today = t.on(r.Today, 0)
+	}
 	for _, install := range r.Installs {
 		if r.Today.Find(install.Package) != nil {
 			t.installs[install.Package] = install
@@ -112,30 +117,38 @@ func (s *stage) moveTo(stop *tenonv1.Stop) error {
 		return fmt.Errorf(".openshiftVersion: %w", err)
 	}
 	if s.stop.KubernetesVersion == "" {
-		// What a cluster was said to run today may be ahead of what its OpenShift implies.
-		implied := versions.KubernetesOf(s.openShift.Version)
-		if advance(&s.kubernetes, implied, versions.CompareMinor) == nil {
-			s.stop.KubernetesVersion = implied
-		}
+		s.stop.KubernetesVersion = s.implyKubernetes()
 	} else if err := advance(&s.kubernetes, stop.GetKubernetesVersion(), versions.CompareMinor); err != nil {
 		return fmt.Errorf(".kubernetesVersion: %w", err)
 	}
 	return nil
 }
 
-// advance sets a platform to a version that is not of an earlier minor, if one is given.
+// implyKubernetes moves s to the Kubernetes that its OpenShift runs, and returns that.
+// It returns "" if none is known, or the cluster was said to run a later one.
+func (s *stage) implyKubernetes() string {
+	implied := versions.KubernetesOf(s.openShift.Version)
+	if advance(&s.kubernetes, implied, versions.CompareMinor) != nil {
+		return ""
+	}
+	return implied
+}
+
+// advance sets a platform to a version that is not earlier, if one is given. The
+// platform's own minor version, without a patch, leaves it as it is.
 func advance(p *model.Platform, given string, compare func(a, b model.Version) int) error {
 	if given == "" {
 		return nil
 	}
 	v, err := versions.ParsePlatform(given, 2)
+	hasPatch := strings.Contains(given, v.String())
 	switch {
 	case err != nil:
 		return err
-	case !p.Version.IsZero() && compare(v, p.Version) < 0:
-		return fmt.Errorf("%q goes backwards from %q", text.Excerpt(given), text.Excerpt(p.Given))
-	case p.Version.IsZero() || compare(v, p.Version) > 0 || v.Compare(p.Version) > 0:
+	case p.Version.IsZero() || cmp.Or(compare(v, p.Version), v.Compare(p.Version)) > 0:
 		*p = model.Platform{Given: given, Version: v}
+	case compare(v, p.Version) < 0 || hasPatch && v.Compare(p.Version) < 0:
+		return fmt.Errorf("%q goes backwards from %q", text.Excerpt(given), text.Excerpt(p.Given))
 	}
 	return nil
 }

@@ -122,3 +122,11 @@ func (p *Policy) override(name string, api model.API, declared tenonv1.Intent) t
 	}
 	return declared
 }
+
+// ViaOf returns an install's via, or the policy's if it has none.
+func (p *Policy) ViaOf(install *Install) []string {
+	if len(install.Via) > 0 {
+		return install.Via
+	}
+	return p.Via
+}
