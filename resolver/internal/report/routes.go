@@ -14,7 +14,11 @@ import (
 // warnOfChannel tells an installed package that takes no route what one would do for it.
 func (r *reporter) warnOfChannel(ctx context.Context, s *rules.Slot) {
 	today, end, g := r.Today().Find(s.Package), r.End().Find(s.Package), s.Choices.Graph
-	if today == nil || g == nil || len(g.Channels) < 2 || r.Guided(s.Package) || r.Blocks(s.Package) {
+	if today == nil || g == nil || r.Guided(s.Package) || r.Blocks(s.Package) {
+		return
+	}
+	// With one channel, only a pin turns an upgrade away from the head.
+	if len(g.Channels) == 0 || len(g.Channels) == 1 && !s.Install.Pinned() {
 		return
 	}
 	in, first := s.Choices.Channel, g.Channels[0]
@@ -42,8 +46,12 @@ func (r *reporter) warnOfChannel(ctx context.Context, s *rules.Slot) {
 	}
 	for _, c := range slices.Backward(r.Changes(s.Package)) {
 		if routes.Leads(c.From.Bundle) {
-			r.warn(tenonv1.ReasonDeadEnd, s.Package, "No route leads from "+end.Label()+" to "+Version(head)+", the head of the default channel, "+first.Name+
-				". The last on the way from which one does is "+Version(c.From.Bundle)+": "+askForDefault(s)+" to take it.")
+			last := "The last on the way from which one does is " + Version(c.From.Bundle) + ": " + askForDefault(s) + " to take it."
+			if c.From.Is(head) {
+				last = "No upgrade undoes this plan."
+			}
+			r.warn(tenonv1.ReasonDeadEnd, s.Package,
+				"No route leads from "+end.Label()+" to "+Version(head)+", the head of the default channel, "+first.Name+". "+last)
 			return
 		}
 	}

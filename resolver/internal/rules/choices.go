@@ -56,6 +56,9 @@ func Choose(r *request.Request, s *state.State, install *request.Install, earlie
 	if installer == request.OLMv1 {
 		c.asOLMv1(r, install, current, earlier)
 	} else {
+		if ignoring {
+			install = withGoalChannel(r, c.Graph, install)
+		}
 		c.inChannels(install, current, earlier, ignoring)
 	}
 	if ignoring && len(c.Offers) > 0 {
@@ -65,6 +68,19 @@ func Choose(r *request.Request, s *state.State, install *request.Install, earlie
 		}
 	}
 	return c
+}
+
+// withGoalChannel gives an install that has a via, and names no channel or version,
+// the channel that a route would end in.
+func withGoalChannel(r *request.Request, g *upgrade.Graph, install *request.Install) *request.Install {
+	if len(r.Policy.ViaOf(install)) == 0 || install.Pinned() || len(g.Channels) < 2 {
+		return install
+	}
+	if goal, ok := routeGoal(g, install, InChannel(g, r.Today.Find(install.Package))); ok {
+		install = new(*install)
+		install.Channel = goal.Channel.Name
+	}
+	return install
 }
 
 // inChannels chooses in the channel that is asked for or installed, else in each.

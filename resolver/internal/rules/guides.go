@@ -74,7 +74,7 @@ type route struct {
 
 // findRoute returns nil if no route leads to the goal, or the install takes none.
 func findRoute(ctx context.Context, r *request.Request, install *request.Install) *route {
-	if len(install.Via) == 0 && len(r.Policy.Via) == 0 {
+	if len(r.Policy.ViaOf(install)) == 0 {
 		return nil
 	}
 	current, pkg := r.Today.Find(install.Package), install.Find(r.Today)
@@ -128,11 +128,7 @@ func InChannel(g *upgrade.Graph, installed *state.Installed) *upgrade.Channel {
 // viaChannels returns the channels that an install's via adds, or else the first
 // name in it that the package lacks.
 func viaChannels(r *request.Request, g *upgrade.Graph, install *request.Install) (via []*upgrade.Channel, missing string) {
-	names := install.Via
-	if len(names) == 0 {
-		names = r.Policy.Via
-	}
-	for _, name := range names {
+	for _, name := range r.Policy.ViaOf(install) {
 		switch c := g.Channel(name); {
 		case name == request.AnyChannel:
 			via = append(via, g.Channels...)
