@@ -72,6 +72,9 @@ request gives the same steps. The exit status is 1 unless every plan is complete
 			if err != nil {
 				return err
 			}
+			if err := request.noteIdleVia(ctx, cmd.ErrOrStderr(), svc, items[0].Request); err != nil {
+				return err
+			}
 			if *only != "" {
 				result.Catalogs = slices.DeleteFunc(result.Catalogs, func(c *mirror.Catalog) bool { return c.Name != *only })
 			}

@@ -58,6 +58,9 @@ OLM v1. -o installplan is for reading: OLM cannot execute it.`,
 			if err != nil {
 				return err
 			}
+			if err := request.noteIdleVia(ctx, cmd.ErrOrStderr(), svc, req); err != nil {
+				return err
+			}
 			if isOLMFormat(output.value) { // these put the plan's own on standard error too
 				request.cluster.warn(cmd)
 			} else {

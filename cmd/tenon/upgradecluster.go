@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tenon-resolver/tenon/cmd/tenon/internal/render"
-	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
@@ -60,24 +57,6 @@ unless the last stop is reached.`,
 		})
 	}
 	return cmd
-}
-
-// noteIdleInstalls names the installs that confine nothing, as a misspelt one does.
-func noteIdleInstalls(w io.Writer, req *tenonv1.ResolveRequest) {
-	var names []string
-	for _, installed := range req.Cluster.Installed {
-		names = append(names, installed.Package)
-	}
-	for _, install := range req.Installs {
-		if slices.Contains(names, install.Package) {
-			continue
-		}
-		hint := ""
-		if near := text.Nearest(install.Package, slices.Values(names)); near != "" {
-			hint = fmt.Sprintf("; did you mean %q?", near)
-		}
-		printMessage(w, fmt.Sprintf("warning: %q is not installed, so it is left out%s", install.Package, hint))
-	}
 }
 
 // tripFlags make a PlanClusterUpgradeRequest, or add to the one in a file.

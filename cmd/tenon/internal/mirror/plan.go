@@ -41,7 +41,11 @@ func stepsOf(resp *tenonv1.ResolveResponse) map[string][]stepKey {
 
 // keepNamedChannels keeps the channels without which an install that has steps would be blocked.
 func (p *plan) keepNamedChannels() {
-	for _, install := range p.request.Installs {
+	installs := p.request.Installs
+	if p.request.GetPolicy().GetUpgrades() == tenonv1.Upgrades_UPGRADES_ALL {
+		installs = slices.Concat(installs, p.request.GetCluster().GetRequested())
+	}
+	for _, install := range installs {
 		if part := p.parts[install.Package]; part != nil {
 			for _, name := range append([]string{install.Channel}, install.Via...) {
 				part.keepChannel(name)
