@@ -264,7 +264,11 @@ func TestWarningsAgree(t *testing.T) {
 			t.note("dead end", true)
 			exits := filter(append([]place{a.start}, hops...), func(p place) bool { return a.reachesDefault(p.bundle) })
 			last := exits[len(exits)-1]
-			t.expect(strings.Contains(dead.Message, fmt.Sprint("does is ", last.version, ".0.0")), "the last exit is %v: %s", last, dead.Message)
+			said := fmt.Sprint("does is ", last.version, ".0.0")
+			if last.bundle == head {
+				said = "No upgrade undoes"
+			}
+			t.expect(strings.Contains(dead.Message, said), "the last exit is %v: %s", last, dead.Message)
 		}
 	}, "newer", "dead end")
 }
