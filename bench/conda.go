@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tenon-resolver/tenon/bench/internal/libsolv"
+	"github.com/tenon-resolver/tenon/bench/internal/measure"
 	"github.com/tenon-resolver/tenon/bench/internal/report"
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
@@ -38,6 +39,14 @@ func (h *harness) worstCondaRequest(ctx context.Context) error {
 	seconds, err := h.checkVerdicts(ctx, c, "conda with `EXPLAIN_NONE`", pairs)
 	if err != nil {
 		return err
+	}
+	// First answers also fill indexes, so they could hide the request that stays slowest.
+	for i, p := range pairs {
+		meter := measure.Start()
+		if _, err := c.resolver.Resolve(ctx, p.tenon); err != nil {
+			return fmt.Errorf("%v: %w", p, err)
+		}
+		seconds[i] = meter.CPU(1).Value
 	}
 	showEach("tenon", pairs, seconds)
 	ours := slices.Index(seconds, slices.Max(seconds))
