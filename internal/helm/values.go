@@ -95,6 +95,9 @@ func (r *run) coalesce(p *Part, values Values, path []string, keepNulls bool) {
 		fallbackMap, _ := fallback.(Values)
 		// The nulls in a section that was given are left for its subchart.
 		keep := keepNulls || givenMap != nil && p.part(key) != nil
+		if givenMap != nil && fallbackMap != nil && r.covers(givenMap, fallbackMap, keep, 1) {
+			continue // as is usual in a subchart, whose parent's defaults include its own
+		}
 		if fallbackMap != nil {
 			if !keep {
 				fallbackMap, _ = r.withoutNulls(fallbackMap, 1)
@@ -184,6 +187,28 @@ func (r *run) underlay(over, under Values, keepNulls bool, depth int) {
 			r.underlay(givenMap, fallbackMap, keepNulls, depth+1)
 		}
 	}
+}
+
+// covers reports whether over has a value for each of under's, so that underlay would leave
+// it as it is. It goes on past a gap, so that what it spends does not depend on the order of maps.
+func (r *run) covers(over, under Values, keepNulls bool, depth int) bool {
+	if !r.enter(under, depth) {
+		return false
+	}
+	all := true
+	for key, value := range under {
+		given, isGiven := over[key]
+		givenMap, _ := given.(Values)
+		switch inner, _ := value.(Values); {
+		case value == nil:
+			all = all && (isGiven || !keepNulls)
+		case givenMap != nil && inner != nil:
+			all = r.covers(givenMap, inner, keepNulls, depth+1) && all
+		default:
+			all = all && given != nil
+		}
+	}
+	return all
 }
 
 // clone copies the maps in values, but not those in lists, which never change.
