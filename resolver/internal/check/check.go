@@ -17,6 +17,8 @@ type Check interface {
 	Failures(ctx context.Context, after *state.State, subjects []Subject) ([]*Failure, error)
 }
 
+var _, _ Check = Resources{}, (*Configs)(nil)
+
 // Subject is a package as a caller would record it.
 type Subject struct {
 	*state.Installed
