@@ -103,7 +103,9 @@ func settings(document *tenonv1.ConfigDocument) []string {
 			}
 		} else if _, deleted := value.GetKind().(*structpb.Value_NullValue); deleted {
 			lines = append(lines, joined(" ", document.Kind, string(pointer), "is deleted"))
-		} else if layers := appendOrigins(nil, document.Origins, pointer, value); layers != nil {
+		} else if layers := appendOrigins(nil, document.Origins, pointer, value); layers != nil && len(lines) > mostSettings {
+			lines = append(lines, "") // it is only counted
+		} else if layers != nil {
 			shown := showValue(document.Kind+string(pointer), value)
 			lines = append(lines, joined(" ", document.Kind, string(pointer), "=", shown)+", from "+text.List(layers, "and", mostNames))
 		}
