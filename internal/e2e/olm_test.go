@@ -42,6 +42,9 @@ func TestOLMInstallsIntoAnEmptyNamespace(t *testing.T) {
 	s := newScope(t, "empty",
 		operator{name: "bakery", channels: stable("1.0.0", "2.0.0"), releases: map[string]release{"1.0.0": {needs: "mill <2.0.0"}}},
 		operator{name: "mill", channels: stable("1.0.0", "2.0.0"), releases: map[string]release{"1.0.0": {modes: []string{"OwnNamespace"}}}})
+	neighbor := newScope(t, "occupied", operator{name: "oven", channels: stable("1.0.0")})
+	neighbor.ownGroup() // which must not be taken for this namespace's
+	neighbor.install("oven", "1.0.0")
 	s.commit([]string{"bakery@1.0.0"}, "bakery.v1.0.0", "mill.v1.0.0")
 }
 

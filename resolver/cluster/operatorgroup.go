@@ -16,11 +16,14 @@ type operatorGroup struct {
 }
 
 // omitsOperatorGroups reports whether they were left out when the objects were saved:
-// there is none, but a CSV names its own.
+// there is none, but a CSV names its own. A live read omits only other namespaces'.
 func (o *objects) omitsOperatorGroups() bool {
+	if isLive := o.apis != nil; isLive || len(o.operatorGroups) > 0 {
+		return false
+	}
 	for _, c := range o.csvs {
 		if c.Annotations["olm.operatorGroup"] != "" {
-			return len(o.operatorGroups) == 0
+			return true
 		}
 	}
 	return false
