@@ -47,6 +47,9 @@ func stopsTo(cluster *tenonv1.Cluster, to string) ([]*tenonv1.Stop, error) {
 	if compare(goal, from) < 0 {
 		return nil, fmt.Errorf("--to %s goes backwards: the cluster runs %s %s", to, platform, from.Minor())
 	}
+	if major, minor := goal.MajorMinor(); isOpenShift && major == 4 && minor > versions.LastOpenShift4 {
+		return nil, fmt.Errorf("--to %s: OpenShift 4 ends at 4.%d, which is also 5.0", to, versions.LastOpenShift4)
+	}
 	var stops []*tenonv1.Stop
 	for v := next(from); compare(v, goal) < 0; v = next(v) {
 		if stops = append(stops, stop(v.Minor())); len(stops) >= limits.Stops {

@@ -95,6 +95,9 @@ func (c *Cluster) storedOf(api API) []API {
 // constraints: install modes, stored APIs, and where it is published. Each is a
 // required constraint of kind Fits that the cluster fails.
 func (c *Cluster) Objections(b *Bundle) []*Constraint {
+	if c.modes == 0 && c.stored == nil && c.OpenShift.Version.IsZero() {
+		return nil
+	}
 	var all []*Constraint
 	if modes := c.ModeObjection(b); modes != nil {
 		all = append(all, modes)

@@ -5,10 +5,10 @@ import (
 	"fmt"
 )
 
-// OpenShift 4.y runs Kubernetes 1.(y+13), and 5.0 is the release after 4.22.
+// OpenShift 4.y runs Kubernetes 1.(y+13), and 4.23 is also 5.0.
 const (
 	kubernetesOffset = 13
-	openShift5       = 23
+	LastOpenShift4   = 23
 )
 
 // CompareMinor compares the major and minor numbers of versions that are not zero.
@@ -24,7 +24,7 @@ func KubernetesOf(openShift Version) string {
 	case 4:
 		return fmt.Sprint("1.", minor+kubernetesOffset)
 	case 5:
-		return fmt.Sprint("1.", minor+openShift5+kubernetesOffset)
+		return fmt.Sprint("1.", minor+LastOpenShift4+kubernetesOffset)
 	}
 	return ""
 }
@@ -38,8 +38,8 @@ func (v Version) Minor() string {
 // NextOpenShift returns the release after v, by the numbering that leads to goal.
 func NextOpenShift(v, goal Version) Version {
 	major, minor := v.MajorMinor()
-	if goalMajor, _ := goal.MajorMinor(); major == 4 && goalMajor == 5 && minor+1 >= openShift5 {
-		return minorVersion(5, minor+1-openShift5)
+	if goalMajor, _ := goal.MajorMinor(); major == 4 && goalMajor == 5 && minor+1 >= LastOpenShift4 {
+		return minorVersion(5, minor+1-LastOpenShift4)
 	}
 	return NextMinor(v)
 }

@@ -25,7 +25,7 @@ type Shared struct {
 // quotes a value. It wraps model.ErrTooCostly if the layers pass a limit, and
 // otherwise means that the request is malformed.
 func Compile(req *tenonv1.ResolveRequest, cache *Cache) (*Shared, error) {
-	s := &Shared{own: map[*tenonv1.ConfigLayer]*layer{}, cache: cache, brief: req.GetView() == tenonv1.View_VIEW_BRIEF}
+	s := &Shared{cache: cache, brief: req.GetView() == tenonv1.View_VIEW_BRIEF}
 	var size int64
 	rules := ruleSet{compiled: map[string]*expr.Rule{}}
 	shared := map[layerID]int{}
@@ -63,6 +63,9 @@ func Compile(req *tenonv1.ResolveRequest, cache *Cache) (*Shared, error) {
 				return nil, fmt.Errorf("installs[%d].config[%d].values: %w", i, j, errTooLarge)
 			}
 			own[l.layerID] = j
+			if s.own == nil {
+				s.own = make(map[*tenonv1.ConfigLayer]*layer)
+			}
 			s.own[spec] = l
 		}
 	}

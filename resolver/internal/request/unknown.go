@@ -6,9 +6,11 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/tenon-resolver/tenon/internal/limits"
+	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
 // CheckKnown refuses a message that holds a field or an enum value which this
@@ -40,11 +42,8 @@ func findUnknown(m protoreflect.Message) *fault {
 		number, _, _ := protowire.ConsumeTag(raw)
 		return &fault{kind: Malformed, cause: fmt.Sprintf("%s has no field number %d in this release", m.Descriptor().Name(), number)}
 	}
-	fields := m.Descriptor().Fields()
-	for i := range fields.Len() {
-		field := fields.Get(i)
-		// The API's maps hold only strings, and it has no list of enums.
-		if kind := field.Kind(); kind != protoreflect.MessageKind && kind != protoreflect.EnumKind || field.IsMap() || !m.Has(field) {
+	for _, field := range nestedFields[m.Descriptor()] {
+		if !m.Has(field) {
 			continue
 		}
 		if f := findUnknownIn(field, m.Get(field)); f != nil {
@@ -96,3 +95,26 @@ func deeperThan(v *structpb.Value, levels int) bool {
 	}
 	return false
 }
+
+// nestedFields has, for each message of the API, the fields that can hold something
+// unknown. Its maps hold only strings, and it has no list of enums.
+var nestedFields = func() map[protoreflect.MessageDescriptor][]protoreflect.FieldDescriptor {
+	all := make(map[protoreflect.MessageDescriptor][]protoreflect.FieldDescriptor)
+	var add func(protoreflect.MessageDescriptors)
+	add = func(messages protoreflect.MessageDescriptors) {
+		for i := range messages.Len() {
+			m := messages.Get(i)
+			for j := range m.Fields().Len() {
+				if field := m.Fields().Get(j); (field.Message() != nil || field.Enum() != nil) && !field.IsMap() {
+					all[m] = append(all[m], field)
+				}
+			}
+			add(m.Messages())
+		}
+	}
+	protoregistry.GlobalFiles.RangeFilesByPackage(tenonv1.File_tenon_v1_request_proto.Package(), func(file protoreflect.FileDescriptor) bool {
+		add(file.Messages())
+		return true
+	})
+	return all
+}()
