@@ -14,7 +14,7 @@ import (
 // 5.0, as in OLM.
 func CompareOpenShift(a, b Version) int {
 	release := func(v Version) (major, minor uint64) {
-		if major, minor = v.MajorMinor(); major == 4 && minor == 23 {
+		if major, minor = v.MajorMinor(); major == 4 && minor == LastOpenShift4 {
 			return 5, 0
 		}
 		return major, minor

@@ -59,11 +59,7 @@ func build(ctx context.Context, in Input, p *previews) (*Problem, error) {
 		}
 	}
 	b.admitRepairs()
-	for _, s := range b.Slots {
-		if len(s.Vars) > 1 {
-			b.Clauses.AtMost(solve.Always, 1, b.Clauses.NewList(s.Vars...))
-		}
-	}
+	b.separateVersions()
 	b.forbidExcluded()
 	if len(b.Slots) > 1 {
 		b.separateConflicts()

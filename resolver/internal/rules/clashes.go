@@ -8,6 +8,15 @@ import (
 	"github.com/tenon-resolver/tenon/resolver/internal/solve"
 )
 
+// separateVersions allows each package one bundle.
+func (b *builder) separateVersions() {
+	for _, s := range b.Slots {
+		if len(s.Vars) > 1 {
+			b.Clauses.AtMost(solve.Always, 1, b.Clauses.NewList(s.Vars...))
+		}
+	}
+}
+
 // separateProviders allows each API one provider. Installed bundles that share
 // one already may go on sharing it. APIs with the same providers are one fact.
 func (b *builder) separateProviders() {

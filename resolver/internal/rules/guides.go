@@ -85,13 +85,14 @@ func findRoute(ctx context.Context, r *request.Request, install *request.Install
 	install = cmp.Or(install.Exact(pkg), install)
 	g := r.Graphs.Of(pkg)
 	via, missing := viaChannels(r, g, install)
-	goal, ok := routeGoal(g, install, InChannel(g, current))
+	in := InChannel(g, current)
+	goal, ok := routeGoal(g, install, in)
 	if !ok || missing != "" || goal.Channel.Loose && len(g.Channels) == 1 {
 		return nil
 	}
 	way := upgrade.Way{Goal: goal}
 	for _, c := range g.Channels {
-		if c == goal.Channel || c == InChannel(g, current) || slices.Contains(via, c) {
+		if c == goal.Channel || c == in || slices.Contains(via, c) {
 			way.Channels = append(way.Channels, c)
 		}
 	}
@@ -167,6 +168,8 @@ func (r *route) Choose(s *state.State, earlier []state.Change) Choices {
 	in := InChannel(r.graph, current)
 	for _, hop := range r.routes.Next(current.Bundle, in, left(earlier)) {
 		c.Offers = append(c.Offers, Offer{hop.Bundle(), hop.Channel.Channel})
+	}
+	if len(c.Offers) > 0 {
 		c.Channel = cmp.Or(in, goal.Channel)
 	}
 	return c

@@ -38,11 +38,7 @@ func Survey(ctx context.Context, r *request.Request, bundles []*model.Bundle) (m
 		}
 	}
 	b.Slots = append(slots, b.Slots...)
-	for _, s := range b.Slots {
-		if len(s.Vars) > 1 {
-			b.Clauses.AtMost(solve.Always, 1, b.Clauses.NewList(s.Vars...))
-		}
-	}
+	b.separateVersions()
 	b.forbidExcluded()
 	b.separateProviders()
 	if err := b.separateListedConflicts(ctx); err != nil {

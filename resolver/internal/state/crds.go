@@ -18,5 +18,5 @@ func (s *State) GainsFromChart(api model.API) bool {
 
 // knowsOf reports whether the cluster serves an API, or anything on it provides one.
 func (s *State) knowsOf(api model.API) bool {
-	return s.Cluster.Serves(api) || s.Cluster.Neighbors.Provide(api) || len(s.Providing(api)) > 0 || s.whole != nil && s.whole.knowsOf(api)
+	return s.Cluster.Serves(api) || len(s.Providing(api)) > 0 || s.whole != nil && s.whole.knowsOf(api)
 }
