@@ -20,10 +20,13 @@ import (
 // startupWait is how long a call waits for the first loads before it is refused.
 const startupWait = 5 * time.Second
 
-// snapshot is all that one request sees of the catalogs. It is immutable.
+// snapshot is all that one request sees of the catalogs. It is immutable. It answers
+// the unary calls as its resolver does, and in rpc_*.go adds which catalogs are stale.
 type snapshot struct {
+	*resolver.Resolver
+	unimplemented
+	resolve  resolveFunc
 	catalogs []*catalog.Catalog
-	resolver *resolver.Resolver
 	stale    map[string]string // by name, why a catalog is its last good copy
 	replaced chan struct{}     // closed once there is a later snapshot
 }
@@ -46,6 +49,7 @@ type catalogSet struct {
 	log          *slog.Logger
 	pollInterval time.Duration
 	options      resolver.Options
+	resolve      resolveFunc
 	onReady      func()
 
 	current atomic.Pointer[snapshot] // nil until every catalog is loaded
@@ -59,7 +63,7 @@ type catalogSet struct {
 func newCatalogSet(sources []catalog.Source, opts Options, onReady func()) (*catalogSet, error) {
 	c := &catalogSet{
 		sources: slices.Clone(sources), log: opts.Logger, pollInterval: opts.PollInterval,
-		options: resolver.Options{Timeout: opts.SolveTimeout}, onReady: onReady, settled: make(chan struct{}),
+		options: resolver.Options{Timeout: opts.SolveTimeout}, resolve: (*resolver.Resolver).Resolve, onReady: onReady, settled: make(chan struct{}),
 	}
 	c.settle = sync.OnceFunc(func() { close(c.settled) })
 	for i, source := range sources {
@@ -153,7 +157,7 @@ func (c *catalogSet) record(i int, loaded *catalog.Catalog, err error, took time
 // publish replaces the snapshot, if every source has a good copy, and reports
 // whether it is the first. The caller holds mu.
 func (c *catalogSet) publish() bool {
-	next := &snapshot{stale: map[string]string{}, replaced: make(chan struct{})}
+	next := &snapshot{resolve: c.resolve, stale: map[string]string{}, replaced: make(chan struct{})}
 	for _, s := range c.states {
 		if s.catalog == nil {
 			return false
@@ -166,8 +170,8 @@ func (c *catalogSet) publish() bool {
 	// A resolver keeps what it has worked out of its catalogs, so it lasts as long as they do.
 	var err error
 	if last := c.current.Load(); last != nil && slices.Equal(last.catalogs, next.catalogs) {
-		next.resolver = last.resolver
-	} else if next.resolver, err = resolver.New(next.catalogs, c.options); err != nil {
+		next.Resolver = last.Resolver
+	} else if next.Resolver, err = resolver.New(next.catalogs, c.options); err != nil {
 		c.log.Error("cannot serve the catalogs", "error", err)
 		return false
 	}

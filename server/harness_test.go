@@ -60,7 +60,7 @@ func start(t testing.TB, s setup) *replica {
 	}
 	r.server = must(New(s.sources, s.options))(t)
 	if s.standIn != nil {
-		r.server.resolve = func(_ *resolver.Resolver, ctx context.Context, req *tenonv1.ResolveRequest) (*tenonv1.ResolveResponse, error) {
+		r.server.catalogs.resolve = func(_ *resolver.Resolver, ctx context.Context, req *tenonv1.ResolveRequest) (*tenonv1.ResolveResponse, error) {
 			return s.standIn(ctx, req)
 		}
 	}

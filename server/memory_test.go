@@ -189,7 +189,7 @@ func TestLoadChangesNoAnswer(t *testing.T) {
 	var loaded *replica
 	loaded = start(t, setup{sources: mainCatalog(t), options: r.server.opts, standIn: func(ctx context.Context, req *tenonv1.ResolveRequest) (*tenonv1.ResolveResponse, error) {
 		time.Sleep(60 * time.Millisecond)
-		plan, err := loaded.server.catalogs.current.Load().resolver.Resolve(ctx, req)
+		plan, err := loaded.server.catalogs.current.Load().Resolver.Resolve(ctx, req)
 		time.Sleep(100 * time.Millisecond)
 		return plan, err
 	}})

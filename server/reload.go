@@ -38,7 +38,12 @@ func (c *catalogSet) start(ctx context.Context) (stop func()) {
 	}
 	return func() {
 		cancel()
-		waitAtMost(abandonLoads, following.Wait)
+		patience, stopped := context.WithTimeout(context.Background(), abandonLoads)
+		go func() {
+			following.Wait()
+			stopped()
+		}()
+		<-patience.Done()
 	}
 }
 
@@ -108,17 +113,4 @@ func describeFailure(err error) string {
 		return "no cause was given"
 	}
 	return text.Clip(message, maxFailureBytes)
-}
-
-// waitAtMost calls f, and stops waiting for it after limit.
-func waitAtMost(limit time.Duration, f func()) {
-	returned := make(chan struct{})
-	go func() {
-		f()
-		close(returned)
-	}()
-	select {
-	case <-returned:
-	case <-time.After(limit):
-	}
 }

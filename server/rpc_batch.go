@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
@@ -92,8 +91,8 @@ func (s *service) answerItem(ctx context.Context, item batchItem) (a batchAnswer
 		if err := batch.Check(&decoded); err != nil {
 			return nil, err
 		}
-		plan, err := s.Resolve(ctx, decoded.Request)
-		return &tenonv1.ResolveBatchResponse{Id: decoded.Id, Result: &tenonv1.ResolveBatchResponse_Response{Response: plan}}, err
+		plan, err := s.catalogs.current.Load().Resolve(ctx, decoded.Request) // ResolveBatch has waited for the first
+		return batch.Answer(decoded.Id, plan, nil), err
 	})
 	if err != nil {
 		a.failure = failedItem(item.request, err)
@@ -108,5 +107,5 @@ func failedItem(item wire, err error) *tenonv1.ResolveBatchResponse {
 	if (proto.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(item, &id) != nil {
 		id.Reset()
 	}
-	return &tenonv1.ResolveBatchResponse{Id: id.Value, Result: &tenonv1.ResolveBatchResponse_Error{Error: status.Convert(err).Proto()}}
+	return batch.Answer(id.Value, nil, err)
 }

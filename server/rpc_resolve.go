@@ -7,27 +7,16 @@ import (
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
-func (s *service) Resolve(ctx context.Context, req *tenonv1.ResolveRequest) (*tenonv1.ResolveResponse, error) {
-	now, err := s.catalogs.snapshot(ctx)
-	if err != nil {
-		return nil, err
-	}
-	plan, err := s.resolve(now.resolver, readonly.Promise(ctx), req)
-	if err != nil {
-		return nil, err
-	}
-	now.warnOfStale(plan)
-	return plan, nil
+func (s *snapshot) Resolve(ctx context.Context, req *tenonv1.ResolveRequest) (*tenonv1.ResolveResponse, error) {
+	plan, err := s.resolve(s.Resolver, readonly.Promise(ctx), req)
+	s.warnOfStale(plan)
+	return plan, err
 }
 
-func (s *service) PlanClusterUpgrade(ctx context.Context, req *tenonv1.PlanClusterUpgradeRequest) (*tenonv1.PlanClusterUpgradeResponse, error) {
-	now, err := s.catalogs.snapshot(ctx)
-	if err != nil {
-		return nil, err
-	}
-	trip, err := now.resolver.PlanClusterUpgrade(readonly.Promise(ctx), req)
+func (s *snapshot) PlanClusterUpgrade(ctx context.Context, req *tenonv1.PlanClusterUpgradeRequest) (*tenonv1.PlanClusterUpgradeResponse, error) {
+	trip, err := s.Resolver.PlanClusterUpgrade(readonly.Promise(ctx), req)
 	for _, leg := range trip.GetLegs() {
-		now.warnOfStale(leg.GetPlan())
+		s.warnOfStale(leg.GetPlan())
 	}
 	return trip, err
 }
@@ -40,27 +29,12 @@ func (s *snapshot) warnOfStale(plan *tenonv1.ResolveResponse) {
 	}
 }
 
-func (s *service) Solve(ctx context.Context, req *tenonv1.SolveRequest) (*tenonv1.SolveResponse, error) {
-	now, err := s.catalogs.snapshot(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return now.resolver.Solve(ctx, req)
-}
-
-func (s *service) CheckCatalog(ctx context.Context, req *tenonv1.CheckCatalogRequest) (*tenonv1.CheckCatalogResponse, error) {
-	now, err := s.catalogs.snapshot(ctx)
-	if err != nil {
-		return nil, err
-	}
-	result, err := now.resolver.CheckCatalog(ctx, req)
-	if err != nil {
-		return nil, err
-	}
+func (s *snapshot) CheckCatalog(ctx context.Context, req *tenonv1.CheckCatalogRequest) (*tenonv1.CheckCatalogResponse, error) {
+	result, err := s.Resolver.CheckCatalog(ctx, req)
 	for _, checked := range result.GetCatalogs() {
-		if message, stale := now.stale[checked.GetName()]; stale {
+		if message, stale := s.stale[checked.GetName()]; stale {
 			result.Findings = append(result.Findings, &tenonv1.Finding{Reason: tenonv1.ReasonCatalogStale, Catalog: checked.GetName(), Message: message, Novelty: tenonv1.Novelty_NOVELTY_NEW})
 		}
 	}
-	return result, nil
+	return result, err
 }

@@ -44,7 +44,7 @@ func (c *catalogSet) watch(ctx context.Context, send func(*tenonv1.WatchCatalogs
 			return err
 		}
 		replaced := now.replaced
-		list, err := now.list(ctx, &tenonv1.ListCatalogsRequest{})
+		list, err := now.ListCatalogs(ctx, &tenonv1.ListCatalogsRequest{})
 		if err == nil && !proto.Equal(list, sent) {
 			sent, err = list, send(&tenonv1.WatchCatalogsResponse{Catalogs: list.Catalogs})
 		}

@@ -21,7 +21,6 @@ import (
 
 	"github.com/tenon-resolver/tenon/catalog"
 	"github.com/tenon-resolver/tenon/internal/limits"
-	"github.com/tenon-resolver/tenon/resolver"
 	"github.com/tenon-resolver/tenon/server/internal/gate"
 )
 
@@ -34,7 +33,6 @@ type Server struct {
 	health   *healthService
 	metrics  *metrics
 	warnings *rate.Limiter // of failed calls: an overload must not flood the log too
-	resolve  resolveFunc
 	served   atomic.Bool
 
 	openCalls, openBatches, openWatches atomic.Int64
@@ -49,7 +47,7 @@ func New(sources []catalog.Source, opts Options) (*Server, error) {
 	}
 	s := &Server{
 		opts: opts, arrivals: &arrivals{limit: opts.MaxMemory / arrivalShare}, gate: gate.New(opts.MaxSolves, opts.MaxQueue, opts.MaxMemory),
-		health: newHealthService(), warnings: rate.NewLimiter(10, 100), resolve: (*resolver.Resolver).Resolve,
+		health: newHealthService(), warnings: rate.NewLimiter(10, 100),
 	}
 	if s.catalogs, err = newCatalogSet(sources, opts, s.health.setReady); err != nil {
 		return nil, err

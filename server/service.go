@@ -15,9 +15,15 @@ import (
 // resolveFunc is (*resolver.Resolver).Resolve, or a test's stand-in for it.
 type resolveFunc func(*resolver.Resolver, context.Context, *tenonv1.ResolveRequest) (*tenonv1.ResolveResponse, error)
 
-// service is tenon.v1.ResolverService. Its methods are in rpc_*.go.
-type service struct {
+// unimplemented lies one level below what it is embedded beside, so their methods win.
+type unimplemented struct {
 	tenonv1.UnimplementedResolverServiceServer
+}
+
+// service is tenon.v1.ResolverService. Its streams are in rpc_*.go, and its unary
+// calls go to a snapshot.
+type service struct {
+	unimplemented
 	*Server
 }
 
@@ -42,8 +48,17 @@ func (s *service) unary(fullName string, method grpc.MethodDesc) grpc.MethodHand
 		if err != nil {
 			return nil, err
 		}
+		answer := func(ctx context.Context) (proto.Message, error) {
+			now, err := s.catalogs.snapshot(ctx)
+			if err != nil {
+				return nil, err
+			}
+			response, err := method.Handler(tenonv1.ResolverServiceServer(now), ctx, request.decode, nil)
+			message, _ := response.(proto.Message)
+			return message, err
+		}
 		if s.timeLimit(method.MethodName) == 0 {
-			return method.Handler(s, ctx, request.decode, nil)
+			return answer(ctx)
 		}
 		t, err := s.newTask(method.MethodName, request, input)
 		if err != nil {
@@ -54,10 +69,6 @@ func (s *service) unary(fullName string, method grpc.MethodDesc) grpc.MethodHand
 			t.started()
 			return nil, err
 		}
-		return s.inSlot(ctx, t, func(ctx context.Context) (proto.Message, error) {
-			response, err := method.Handler(s, ctx, request.decode, nil)
-			message, _ := response.(proto.Message)
-			return message, err
-		})
+		return s.inSlot(ctx, t, answer)
 	}
 }

@@ -27,21 +27,20 @@ func Run(ctx context.Context, workers int, resolve resolveFunc,
 			return item, proto.Size(item), err
 		},
 		Answer: func(ctx context.Context, item *tenonv1.ResolveBatchRequest) (*tenonv1.ResolveBatchResponse, int) {
-			out := answer(ctx, resolve, item)
+			response, err := resolveItem(ctx, resolve, item)
+			out := Answer(item.GetId(), response, err)
 			return out, proto.Size(out)
 		},
 		Send: send,
 	}.Run(ctx)
 }
 
-func answer(ctx context.Context, resolve resolveFunc, item *tenonv1.ResolveBatchRequest) *tenonv1.ResolveBatchResponse {
-	out := &tenonv1.ResolveBatchResponse{Id: item.GetId()}
-	if response, err := resolveItem(ctx, resolve, item); err != nil {
-		out.Result = &tenonv1.ResolveBatchResponse_Error{Error: status.Convert(err).Proto()}
-	} else {
-		out.Result = &tenonv1.ResolveBatchResponse_Response{Response: response}
+// Answer returns what to send for an item: its error if it has one, or else its response.
+func Answer(id string, response *tenonv1.ResolveResponse, err error) *tenonv1.ResolveBatchResponse {
+	if err != nil {
+		return &tenonv1.ResolveBatchResponse{Id: id, Result: &tenonv1.ResolveBatchResponse_Error{Error: status.Convert(err).Proto()}}
 	}
-	return out
+	return &tenonv1.ResolveBatchResponse{Id: id, Result: &tenonv1.ResolveBatchResponse_Response{Response: response}}
 }
 
 func resolveItem(ctx context.Context, resolve resolveFunc, item *tenonv1.ResolveBatchRequest) (_ *tenonv1.ResolveResponse, err error) {
