@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -69,15 +69,9 @@ is a finding that --fail-on names. What is in the baseline does not count.`,
 			if err != nil {
 				return err
 			}
-			err = show(cmd.OutOrStdout(), output.value, resp, func(w io.Writer, style render.Style, resp *tenonv1.CheckCatalogResponse) error {
-				return render.Check(w, style, resp, fails)
-			})
-			if err != nil {
-				return err
-			}
-			return unmetIf(slices.ContainsFunc(resp.Findings, fails) || slices.ContainsFunc(resp.Uninstallable, func(b *tenonv1.UninstallableBundle) bool {
-				return b.Novelty == tenonv1.Novelty_NOVELTY_NEW
-			}))
+			isNew := func(b *tenonv1.UninstallableBundle) bool { return b.Novelty == tenonv1.Novelty_NOVELTY_NEW }
+			err = show(cmd.OutOrStdout(), output.value, resp, func(p *render.Page, resp *tenonv1.CheckCatalogResponse) { render.Check(p, resp, fails) })
+			return cmp.Or(err, unmetIf(slices.ContainsFunc(resp.Findings, fails) || slices.ContainsFunc(resp.Uninstallable, isNew)))
 		})
 	}
 	return cmd

@@ -103,15 +103,6 @@ func noNamespace(name string) error { return fmt.Errorf("the cluster has no name
 // warn shows the warnings of the read on standard error.
 func (c *clusterFlags) warn(cmd *cobra.Command) { printWarnings(cmd, "", c.scope.Warnings) }
 
-// addWarnings puts the warnings of the read in a plan, and where the format does not
-// show them to people, on standard error.
-func (c *clusterFlags) addWarnings(cmd *cobra.Command, format string, plan *tenonv1.ResolveResponse) {
-	plan.Warnings = slices.Concat(c.scope.Warnings, plan.Warnings)
-	if format != formatText {
-		c.warn(cmd)
-	}
-}
-
 // decodeCluster reads a bare cluster block, or the one of a request.
 func decodeCluster(name string, data []byte) (*tenonv1.Cluster, error) {
 	facts, req := &tenonv1.Cluster{}, &tenonv1.ResolveRequest{}

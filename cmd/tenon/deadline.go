@@ -25,7 +25,7 @@ func (s *serviceFlags) deadline() deadline { return deadline{time.Now(), s.timeo
 
 // showBy is show, but fails unless all the output is made by d. It is written only
 // then, so a slow reader does not count, and no output is cut short.
-func showBy[M proto.Message](ctx context.Context, d deadline, w io.Writer, format string, m M, asText func(io.Writer, render.Style, M) error) error {
+func showBy[M proto.Message](ctx context.Context, d deadline, w io.Writer, format string, m M, asText func(*render.Page, M)) error {
 	if d.timeout == 0 {
 		return show(w, format, m, asText)
 	}
@@ -34,7 +34,10 @@ func showBy[M proto.Message](ctx context.Context, d deadline, w io.Writer, forma
 	style := styleOf(w)
 	out, err := panics.Background(func() (*bytes.Buffer, error) {
 		out := new(bytes.Buffer)
-		return out, show(out, format, m, func(w io.Writer, _ render.Style, m M) error { return asText(w, style, m) })
+		return out, show(out, format, m, func(page *render.Page, m M) {
+			page.Style = style
+			asText(page, m)
+		})
 	})(ctx)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("ran out of time while rendering the answer; the limit is %s (--timeout)", d.timeout)

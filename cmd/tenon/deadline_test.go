@@ -1,7 +1,6 @@
 package main
 
 import (
-	"io"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -20,17 +19,17 @@ func (p *pager) Write(data []byte) (int, error) {
 }
 
 func TestTimeoutBoundsRenderingButNotTheReader(t *testing.T) {
+	const plan = "Solved: 0 variables selected.\n"
 	for _, c := range []struct {
 		timeout time.Duration
 		want    string
-	}{{0, "plan"}, {5 * time.Second, "plan"}, {3 * time.Second, ""}} {
+	}{{0, plan}, {5 * time.Second, plan}, {3 * time.Second, ""}} {
 		synctest.Test(t, func(t *testing.T) {
 			by, out := (&serviceFlags{timeout: c.timeout}).deadline(), new(pager)
 			time.Sleep(2 * time.Second) // solving
-			err := showBy(t.Context(), by, out, formatText, &tenonv1.ResolveResponse{}, func(w io.Writer, _ render.Style, _ *tenonv1.ResolveResponse) error {
-				_, err := io.WriteString(w, "plan")
+			err := showBy(t.Context(), by, out, formatText, &tenonv1.SolveResponse{}, func(p *render.Page, resp *tenonv1.SolveResponse) {
+				render.Solution(p, resp)
 				time.Sleep(2 * time.Second)
-				return err
 			})
 			if got := out.read.String(); got != c.want || (err != nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), "3s (--timeout)") {
 				t.Errorf("within %s: printed %q, with %v; want %q", c.timeout, got, err, c.want)

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,25 +11,23 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/tenon-resolver/tenon/cmd/tenon/internal/olm"
-	"github.com/tenon-resolver/tenon/cmd/tenon/internal/render"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
-// formatInstallers holds the installer that a format implies, and its --installer.
-var formatInstallers = map[string]struct {
-	id   tenonv1.Installer
-	flag string
+// olmFormats print OLM's objects. A format may imply an installer, which --installer calls flag.
+var olmFormats = map[string]struct {
+	write     func(io.Writer, *tenonv1.ResolveRequest, *tenonv1.ResolveResponse, olm.Options) (olm.Result, error)
+	installer tenonv1.Installer
+	flag      string
 }{
-	formatSubscriptions:     {tenonv1.Installer_INSTALLER_OLM_V0, "olm-v0"},
-	formatClusterExtensions: {tenonv1.Installer_INSTALLER_OLM_V1, "olm-v1"},
+	formatSubscriptions:     {olm.Subscriptions, tenonv1.Installer_INSTALLER_OLM_V0, "olm-v0"},
+	formatClusterExtensions: {olm.ClusterExtensions, tenonv1.Installer_INSTALLER_OLM_V1, "olm-v1"},
+	formatInstallPlan:       {write: olm.InstallPlans},
 }
 
 // isOLMFormat reports whether a format prints OLM's objects. Those have a
 // namespace and sources even where no cluster is read.
-func isOLMFormat(format string) bool {
-	_, applies := formatInstallers[format]
-	return applies || format == formatInstallPlan
-}
+func isOLMFormat(format string) bool { return olmFormats[format].write != nil }
 
 // olmFlags say what OLM's objects need beside a plan.
 type olmFlags struct {
@@ -48,8 +47,8 @@ func (o *olmFlags) check(flags *pflag.FlagSet, format string) error {
 			return err
 		}
 	}
-	installer, implied := formatInstallers[format]
-	if !implied {
+	installer := olmFormats[format].flag
+	if installer == "" {
 		return nil
 	}
 	namespace := flags.Lookup("namespace").Value.String()
@@ -62,8 +61,8 @@ func (o *olmFlags) check(flags *pflag.FlagSet, format string) error {
 	if faults := validation.IsDNS1123Subdomain(o.serviceAccount); o.serviceAccount != "" && len(faults) > 0 {
 		return fmt.Errorf("--service-account %q is not a ServiceAccount's name: %s", o.serviceAccount, strings.Join(faults, "; "))
 	}
-	if flags.Changed("installer") && flags.Lookup("installer").Value.String() != installer.flag {
-		return fmt.Errorf("-o %s is for %s: leave out --installer", format, installer.flag)
+	if flags.Changed("installer") && flags.Lookup("installer").Value.String() != installer {
+		return fmt.Errorf("-o %s is for %s: leave out --installer", format, installer)
 	}
 	return nil
 }
@@ -85,25 +84,14 @@ func (o *olmFlags) show(ctx context.Context, cmd *cobra.Command, svc service, fo
 		Package: func(req *tenonv1.GetPackageRequest) (*tenonv1.GetPackageResponse, error) {
 			return svc.GetPackage(ctx, req)
 		},
+		Manifests: func(req *tenonv1.GetManifestsRequest, send func(*tenonv1.GetManifestsResponse) error) error {
+			return svc.GetManifests(ctx, req, send)
+		},
 	}
-	var result olm.Result
-	switch format {
-	case formatSubscriptions:
-		if o.operatorGroup || cluster.scope.NoOperatorGroup {
-			opts.OperatorGroup = opts.Namespace
-		}
-		result, err = olm.Subscriptions(cmd.OutOrStdout(), req, resp, opts)
-	case formatClusterExtensions:
-		result, err = olm.ClusterExtensions(cmd.OutOrStdout(), req, resp, opts)
-	default:
-		result.Notes, err = render.InstallPlans(cmd.OutOrStdout(), resp, render.InstallPlanOptions{
-			Namespace: opts.Namespace, CatalogSource: opts.Sources.CatalogSource,
-			Manifests: func(req *tenonv1.GetManifestsRequest, send func(*tenonv1.GetManifestsResponse) error) error {
-				return svc.GetManifests(ctx, req, send)
-			},
-		})
-		result.Notes = append(result.Notes, "an InstallPlan is for reading, and OLM cannot execute it; to apply the plan, use -o subscriptions")
+	if format == formatSubscriptions && (o.operatorGroup || cluster.scope.NoOperatorGroup) {
+		opts.OperatorGroup = opts.Namespace
 	}
+	result, err := olmFormats[format].write(cmd.OutOrStdout(), req, resp, opts)
 	if err != nil {
 		return err
 	}

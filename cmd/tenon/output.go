@@ -31,14 +31,16 @@ func outputFlag(cmd *cobra.Command, formats ...string) *choice {
 }
 
 // show prints m as JSON or YAML, or else through asText.
-func show[M proto.Message](w io.Writer, format string, m M, asText func(io.Writer, render.Style, M) error) error {
+func show[M proto.Message](w io.Writer, format string, m M, asText func(*render.Page, M)) error {
 	switch format {
 	case formatJSON:
 		return render.JSON(w, m)
 	case formatYAML:
 		return render.YAML(w, m)
 	}
-	return asText(w, styleOf(w), m)
+	page := &render.Page{Style: styleOf(w)}
+	asText(page, m)
+	return page.Print(w)
 }
 
 // styleOf gives colour and wrapping to a terminal alone.

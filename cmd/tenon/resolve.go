@@ -1,8 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -49,9 +50,7 @@ OLM v1. -o installplan is for reading: OLM cannot execute it.`,
 		if err != nil {
 			return err
 		}
-		if installer, implied := formatInstallers[output.value]; implied {
-			req.Policy.Installer = installer.id
-		}
+		req.Policy.Installer = cmp.Or(olmFormats[output.value].installer, req.Policy.Installer)
 		return target.with(cmd, func(ctx context.Context, svc service) error {
 			by := target.deadline()
 			resp, err := svc.Resolve(ctx, req)
@@ -61,25 +60,19 @@ OLM v1. -o installplan is for reading: OLM cannot execute it.`,
 			if err := request.noteIdleVia(ctx, cmd.ErrOrStderr(), svc, req); err != nil {
 				return err
 			}
-			if isOLMFormat(output.value) { // these put the plan's own on standard error too
+			if output.value != formatText { // no other shows them to people
 				request.cluster.warn(cmd)
-			} else {
-				request.cluster.addWarnings(cmd, output.value, resp)
 			}
-			switch output.value {
-			case formatDot:
-				err = render.Dot(cmd.OutOrStdout(), req, resp)
-			case formatSubscriptions, formatClusterExtensions, formatInstallPlan:
-				err = objects.show(ctx, cmd, svc, output.value, &request.cluster, req, resp)
-			default:
-				err = showBy(ctx, by, cmd.OutOrStdout(), output.value, resp, func(w io.Writer, style render.Style, resp *tenonv1.ResolveResponse) error {
-					return render.Plan(w, style, req, resp)
-				})
+			unmet := unmetIf(resp.Outcome != tenonv1.Outcome_OUTCOME_COMPLETE)
+			if isOLMFormat(output.value) { // these put the plan's warnings on standard error
+				return cmp.Or(objects.show(ctx, cmd, svc, output.value, &request.cluster, req, resp), unmet)
 			}
-			if err != nil {
-				return err
+			resp.Warnings = slices.Concat(request.cluster.scope.Warnings, resp.Warnings)
+			if output.value == formatDot {
+				return cmp.Or(render.Dot(cmd.OutOrStdout(), req, resp), unmet)
 			}
-			return unmetIf(resp.Outcome != tenonv1.Outcome_OUTCOME_COMPLETE)
+			err = showBy(ctx, by, cmd.OutOrStdout(), output.value, resp, func(p *render.Page, resp *tenonv1.ResolveResponse) { render.Plan(p, req, resp) })
+			return cmp.Or(err, unmet)
 		})
 	}
 	return cmd

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -37,10 +38,7 @@ is read. The exit status is 1 if there is no solution.`,
 			if err != nil {
 				return err
 			}
-			if err := show(cmd.OutOrStdout(), output.value, resp, render.Solution); err != nil {
-				return err
-			}
-			return unmetIf(len(resp.Conflicts) > 0)
+			return cmp.Or(show(cmd.OutOrStdout(), output.value, resp, render.Solution), unmetIf(len(resp.Conflicts) > 0))
 		})
 	}
 	return cmd

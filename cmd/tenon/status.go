@@ -57,7 +57,9 @@ than Behind.`,
 			case formatYAML:
 				err = render.StatusYAML(out, report)
 			default:
-				err = render.Status(out, styleOf(out), report)
+				page := &render.Page{Style: styleOf(out)}
+				render.Status(page, report)
+				err = page.Print(out)
 			}
 			hasState := func(is func(survey.State) bool) bool {
 				return slices.ContainsFunc(report.Packages, func(row survey.Row) bool { return is(row.State) })

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -50,8 +49,8 @@ unless the last stop is reached.`,
 			if err != nil {
 				return err
 			}
-			err = showBy(ctx, by, cmd.OutOrStdout(), output.value, resp, func(w io.Writer, style render.Style, resp *tenonv1.PlanClusterUpgradeResponse) error {
-				return render.ClusterUpgrade(w, style, req, resp)
+			err = showBy(ctx, by, cmd.OutOrStdout(), output.value, resp, func(p *render.Page, resp *tenonv1.PlanClusterUpgradeResponse) {
+				render.ClusterUpgrade(p, req, resp)
 			})
 			return cmp.Or(err, unmetIf(resp.Outcome != tenonv1.Outcome_OUTCOME_COMPLETE))
 		})

@@ -1,6 +1,7 @@
 // Package olm writes a plan as the objects that ask OLM for it: Subscriptions
 // for OLM v0, and ClusterExtensions for OLM v1. An object can ask for only one
-// hop, so comments before the objects say how to go on from there.
+// hop, so comments before the objects say how to go on from there. It also
+// writes InstallPlans, which are only for reading.
 package olm
 
 import (
@@ -23,6 +24,8 @@ type Options struct {
 	ServiceAccount string
 	// Package is the GetPackage call.
 	Package func(*tenonv1.GetPackageRequest) (*tenonv1.GetPackageResponse, error)
+	// Manifests is the GetManifests call.
+	Manifests func(*tenonv1.GetManifestsRequest, func(*tenonv1.GetManifestsResponse) error) error
 }
 
 // Result is what a stream does not say.

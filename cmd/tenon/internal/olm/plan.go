@@ -96,18 +96,28 @@ func (p *plan) refusal(m *member) string {
 
 // lookUp returns a package as the plan's catalog has it, or nil.
 func (p *plan) lookUp(m *member) (*tenonv1.GetPackageResponse, error) {
-	at := slices.IndexFunc(p.resp.Catalogs, func(c *tenonv1.CatalogRef) bool { return c.Name == m.Catalog })
-	if at < 0 || m.Catalog == inlineCatalog {
+	digest, served := digestOf(p.resp, m.Catalog)
+	if !served {
 		return nil, nil
 	}
 	listing, err := p.Package(&tenonv1.GetPackageRequest{Catalog: m.Catalog, Package: m.Package})
 	switch {
 	case status.Code(err) == codes.NotFound && len(m.moves) == 0:
 		return nil, nil
-	case err == nil && listing.Digest != p.resp.Catalogs[at].Digest:
+	case err == nil && listing.Digest != digest:
 		return nil, fmt.Errorf("catalog %s has changed since the plan was made: ask again", m.Catalog)
 	}
 	return listing, err
+}
+
+// digestOf returns the digest that a plan saw of a catalog, if that can be asked for
+// more. A request's own bundles are in none that can.
+func digestOf(resp *tenonv1.ResolveResponse, catalog string) (_ string, served bool) {
+	at := slices.IndexFunc(resp.Catalogs, func(c *tenonv1.CatalogRef) bool { return c.Name == catalog })
+	if at < 0 || catalog == inlineCatalog {
+		return "", false
+	}
+	return resp.Catalogs[at].Digest, true
 }
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)

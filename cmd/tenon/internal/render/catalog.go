@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -17,7 +16,7 @@ import (
 const mostNames = 4 // of a package's channels or an entry's skips
 
 // Catalogs writes a table of catalogs.
-func Catalogs(w io.Writer, style Style, resp *tenonv1.ListCatalogsResponse) error {
+func Catalogs(p *Page, resp *tenonv1.ListCatalogsResponse) {
 	rows := [][]cell{cells(bold, "CATALOG", "PACKAGES", "BUNDLES", "DIGEST")}
 	var stale []*tenonv1.Warning
 	for _, c := range resp.Catalogs {
@@ -26,14 +25,12 @@ func Catalogs(w io.Writer, style Style, resp *tenonv1.ListCatalogsResponse) erro
 			stale = append(stale, &tenonv1.Warning{Reason: tenonv1.ReasonCatalogStale, Message: withSubject(c.Name, c.StaleMessage)})
 		}
 	}
-	p := &page{style: style}
 	p.table("", rows)
 	p.warnings(stale)
-	return p.writeTo(w)
 }
 
 // Packages writes a table of packages.
-func Packages(w io.Writer, style Style, resp *tenonv1.ListPackagesResponse) error {
+func Packages(p *Page, resp *tenonv1.ListPackagesResponse) {
 	rows := [][]cell{cells(bold, "PACKAGE", "LATEST", "CATALOG", "CHANNELS")}
 	for _, pkg := range resp.Packages {
 		channels := text.List(pkg.Channels, "and", mostNames)
@@ -42,15 +39,12 @@ func Packages(w io.Writer, style Style, resp *tenonv1.ListPackagesResponse) erro
 		}
 		rows = append(rows, cells(plain, pkg.Name, pkg.HeadVersion, pkg.Catalog, channels))
 	}
-	p := &page{style: style}
 	p.table("", rows)
-	return p.writeTo(w)
 }
 
 // Package writes a package's channels, and the facts and demands of one bundle:
 // the only one that resp has, or else the head of the default channel.
-func Package(w io.Writer, style Style, resp *tenonv1.GetPackageResponse) error {
-	p := &page{style: style}
+func Package(p *Page, resp *tenonv1.GetPackageResponse) {
 	p.heading(cell{resp.Package.GetName(), bold}, cell{text: ", in catalog " + resp.Package.GetCatalog()})
 	p.deprecation(resp.Package.GetDeprecation())
 	for _, channel := range resp.Channels {
@@ -61,16 +55,15 @@ func Package(w io.Writer, style Style, resp *tenonv1.GetPackageResponse) error {
 			p.bundle(b)
 		}
 	}
-	return p.writeTo(w)
 }
 
-func (p *page) deprecation(message string) {
+func (p *Page) deprecation(message string) {
 	if message != "" {
 		p.table(gap, [][]cell{{{"deprecated", yellow}, {text: message}}})
 	}
 }
 
-func (p *page) channel(channel *tenonv1.Channel, isDefault bool) {
+func (p *Page) channel(channel *tenonv1.Channel, isDefault bool) {
 	switch {
 	case channel.Name == "":
 		p.heading(cell{"Versions", bold})
@@ -96,7 +89,7 @@ func labelled(label, value string) string {
 	return label + " " + value
 }
 
-func (p *page) bundle(b *tenonv1.Bundle) {
+func (p *Page) bundle(b *tenonv1.Bundle) {
 	var rows [][]cell
 	row := func(label, value string) {
 		if value != "" {
@@ -126,10 +119,7 @@ func (p *page) bundle(b *tenonv1.Bundle) {
 	}
 	slices.Sort(others)
 	row("also has", strings.Join(slices.Compact(others), ", "))
-	if rows != nil {
-		p.heading(cell{"Bundle " + b.Name, bold})
-		p.table(gap, rows)
-	}
+	p.section("Bundle "+b.Name, rows)
 }
 
 // subjectOf names the package or API of a property or constraint, or else spells it out.

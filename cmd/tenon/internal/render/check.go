@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/tenon-resolver/tenon/internal/text"
@@ -14,8 +13,7 @@ const mostAlike = 5 // bundles named after the first that fail for its cause
 
 // Check writes the result of a catalog check for people. What fails the check
 // comes last, where a build log ends.
-func Check(w io.Writer, style Style, resp *tenonv1.CheckCatalogResponse, fails func(*tenonv1.Finding) bool) error {
-	p := &page{style: style}
+func Check(p *Page, resp *tenonv1.CheckCatalogResponse, fails func(*tenonv1.Finding) bool) {
 	subject := func(catalog, pkg, bundle string) string {
 		if len(resp.Catalogs) == 1 {
 			catalog = ""
@@ -60,7 +58,6 @@ func Check(w io.Writer, style Style, resp *tenonv1.CheckCatalogResponse, fails f
 		found += fmt.Sprintf(" (%d failing)", len(fatal))
 	}
 	p.heading(verdict, cell{text: fmt.Sprintf(": of %s, %s. %s.", text.Count(int(resp.BundleCount), "bundle"), result, found)})
-	return p.writeTo(w)
 }
 
 type fault struct{ pkg, subject, reason, message, file string }
@@ -76,7 +73,7 @@ func (f fault) cause() fault {
 
 // faults writes a section, in which neighbours that fail for one cause share
 // the message of the first.
-func (p *page) faults(title string, c color, faults []fault) {
+func (p *Page) faults(title string, c color, faults []fault) {
 	if len(faults) > 0 {
 		p.heading(cell{title, bold})
 	}

@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
@@ -36,9 +35,9 @@ Cannot be installed
 
 Failed: of 20 bundles, 9 cannot be installed. 1 finding.
 `
-	var got strings.Builder
-	if must(t, Check(&got, Style{}, resp, isLost)); got.String() != want {
-		t.Errorf("got:\n%s\nwant:\n%s", got.String(), want)
+	var got Page
+	if Check(&got, resp, isLost); got.out.String() != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got.out.String(), want)
 	}
 }
 

@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -13,8 +12,8 @@ import (
 )
 
 // ClusterUpgrade writes the answer to req as a checklist, leg by leg.
-func ClusterUpgrade(w io.Writer, style Style, req *tenonv1.PlanClusterUpgradeRequest, resp *tenonv1.PlanClusterUpgradeResponse) error {
-	p, today := &page{style: style}, req.GetRequest().GetCluster()
+func ClusterUpgrade(p *Page, req *tenonv1.PlanClusterUpgradeRequest, resp *tenonv1.PlanClusterUpgradeResponse) {
+	today := req.GetRequest().GetCluster()
 	at := stopName(&tenonv1.Stop{OpenshiftVersion: today.GetOpenshiftVersion(), KubernetesVersion: today.GetKubernetesVersion()})
 	p.heading(outcomeWord(resp.Outcome), cell{text: ": " + tripSummary(req, resp)})
 	installed, warned := today.GetInstalled(), map[string]bool{}
@@ -29,7 +28,7 @@ func ClusterUpgrade(w io.Writer, style Style, req *tenonv1.PlanClusterUpgradeReq
 			// What lasts from leg to leg is said once.
 			if key := w.Reason + " " + w.Package; !warned[key] || w.Reason != tenonv1.ReasonPackageNotFound && !warned[w.Message] {
 				warned[key], warned[w.Message] = true, true
-				rows = append(rows, []cell{{w.Reason, yellow}, {text: withSubject(w.Package, w.Message)}})
+				rows = append(rows, warningRow(w))
 			}
 		}
 		for _, blocker := range leg.Blockers {
@@ -39,17 +38,13 @@ func ClusterUpgrade(w io.Writer, style Style, req *tenonv1.PlanClusterUpgradeReq
 				p.paragraph(gap+gap, causes)
 			}
 		}
-		if rows != nil {
-			p.blank()
-			p.table(gap, rows)
-		}
+		p.block(gap, rows)
 		at, installed = stopName(leg.Stop), nil
 		for _, e := range all {
 			p.explanation(e)
 			installed = append(installed, &tenonv1.InstalledPackage{Package: e.Package, Version: e.Version, Channel: e.Channel})
 		}
 	}
-	return p.writeTo(w)
 }
 
 func stopName(stop *tenonv1.Stop) string {

@@ -10,7 +10,7 @@ const commentWidth = 100
 // Comment writes paragraphs as a comment in YAML.
 func Comment(w io.Writer, paragraphs ...string) error {
 	const mark = "# "
-	p := page{style: Style{Width: commentWidth - len(mark)}}
+	p := Page{Style: Style{Width: commentWidth - len(mark)}}
 	for _, paragraph := range paragraphs {
 		p.paragraph("", Line(paragraph))
 	}

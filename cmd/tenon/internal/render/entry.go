@@ -79,24 +79,20 @@ func entries(req *tenonv1.ResolveRequest, resp *tenonv1.ResolveResponse) []*entr
 	return all
 }
 
+var stateVerbs = map[tenonv1.State]verb{
+	tenonv1.State_STATE_BLOCKED: blocked, tenonv1.State_STATE_ADDED: install, tenonv1.State_STATE_UPGRADED: upgrade,
+	tenonv1.State_STATE_DOWNGRADED: downgrade, tenonv1.State_STATE_REMOVED: remove,
+}
+
 func (e *entry) verb() verb {
-	switch changes := len(e.steps) > 0; {
-	case e.State == tenonv1.State_STATE_BLOCKED:
-		return blocked
-	case e.State == tenonv1.State_STATE_ADDED:
-		return install
-	case e.State == tenonv1.State_STATE_UPGRADED:
-		return upgrade
-	case e.State == tenonv1.State_STATE_DOWNGRADED:
-		return downgrade
-	case e.State == tenonv1.State_STATE_REMOVED && changes:
-		return remove
-	case e.State == tenonv1.State_STATE_REMOVED:
+	switch v := stateVerbs[e.State]; {
+	case len(e.steps) > 0:
+		return cmp.Or(v, reconfigure)
+	case v == remove:
 		return absent
-	case changes:
-		return reconfigure
+	default:
+		return cmp.Or(v, keep)
 	}
-	return keep
 }
 
 // path returns the versions that the package goes through, the installed one first.

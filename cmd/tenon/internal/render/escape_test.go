@@ -66,24 +66,28 @@ func fill(m protoreflect.Message, enum protoreflect.EnumNumber) {
 	}
 }
 
+func drawn(style Style, draw func(*Page)) func(io.Writer) error {
+	p := &Page{Style: style}
+	draw(p)
+	return p.Print
+}
+
 func TestNoControlCharacterGetsOut(t *testing.T) {
 	// The enums go one past the last state, as from a later server.
 	for enum := range protoreflect.EnumNumber(len(tenonv1.State_name) + 1) {
 		req, plan := filled(&tenonv1.ResolveRequest{}, enum), filled(&tenonv1.ResolveResponse{}, enum)
 		for name, write := range map[string]func(io.Writer) error{
-			"plan":     func(w io.Writer) error { return Plan(w, Style{}, req, plan) },
-			"wrapped":  func(w io.Writer) error { return Plan(w, Style{Width: 50}, req, plan) },
+			"plan":     drawn(Style{}, func(p *Page) { Plan(p, req, plan) }),
+			"wrapped":  drawn(Style{Width: 50}, func(p *Page) { Plan(p, req, plan) }),
 			"dot":      func(w io.Writer) error { return Dot(w, req, plan) },
 			"json":     func(w io.Writer) error { return JSON(w, plan) },
 			"line":     func(w io.Writer) error { return JSONLine(w, plan) },
 			"yaml":     func(w io.Writer) error { return YAML(w, plan) },
-			"solution": func(w io.Writer) error { return Solution(w, Style{}, filled(&tenonv1.SolveResponse{}, enum)) },
-			"check": func(w io.Writer) error {
-				return Check(w, Style{}, filled(&tenonv1.CheckCatalogResponse{}, enum), isLost)
-			},
-			"catalogs": func(w io.Writer) error { return Catalogs(w, Style{}, filled(&tenonv1.ListCatalogsResponse{}, enum)) },
-			"packages": func(w io.Writer) error { return Packages(w, Style{}, filled(&tenonv1.ListPackagesResponse{}, enum)) },
-			"package":  func(w io.Writer) error { return Package(w, Style{}, filled(&tenonv1.GetPackageResponse{}, enum)) },
+			"solution": drawn(Style{}, func(p *Page) { Solution(p, filled(&tenonv1.SolveResponse{}, enum)) }),
+			"check":    drawn(Style{}, func(p *Page) { Check(p, filled(&tenonv1.CheckCatalogResponse{}, enum), isLost) }),
+			"catalogs": drawn(Style{}, func(p *Page) { Catalogs(p, filled(&tenonv1.ListCatalogsResponse{}, enum)) }),
+			"packages": drawn(Style{}, func(p *Page) { Packages(p, filled(&tenonv1.ListPackagesResponse{}, enum)) }),
+			"package":  drawn(Style{}, func(p *Page) { Package(p, filled(&tenonv1.GetPackageResponse{}, enum)) }),
 			"batch":    func(w io.Writer) error { return BatchLine(w, filled(&tenonv1.ResolveBatchResponse{}, enum)) },
 		} {
 			var out strings.Builder

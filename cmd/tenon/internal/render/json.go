@@ -13,22 +13,38 @@ import (
 
 // JSON writes m as indented protobuf JSON. Unlike protojson's, its white space
 // is the same in every build.
-func JSON(w io.Writer, m proto.Message) error {
-	return writeJSON(w, m, func(dst *bytes.Buffer, src []byte) error { return json.Indent(dst, src, "", "  ") })
-}
+func JSON(w io.Writer, m proto.Message) error { return writeMessage(w, m, "  ") }
 
 // JSONLine writes m as one line of protobuf JSON.
-func JSONLine(w io.Writer, m proto.Message) error {
-	return writeJSON(w, m, json.Compact)
+func JSONLine(w io.Writer, m proto.Message) error { return writeMessage(w, m, "") }
+
+// JSONDocuments writes a stream of JSON documents, indented as opm writes them.
+func JSONDocuments(w io.Writer, documents []json.RawMessage) error {
+	for _, document := range documents {
+		if err := writeJSON(w, document, "    "); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func writeJSON(w io.Writer, m proto.Message, format func(*bytes.Buffer, []byte) error) error {
+func writeMessage(w io.Writer, m proto.Message, indent string) error {
 	data, err := protojson.Marshal(m)
 	if err != nil {
 		return err
 	}
+	return writeJSON(w, data, indent)
+}
+
+// writeJSON puts data on one line if there is no indent.
+func writeJSON(w io.Writer, data []byte, indent string) (err error) {
 	var formatted bytes.Buffer
-	if err := format(&formatted, data); err != nil {
+	if indent == "" {
+		err = json.Compact(&formatted, data)
+	} else {
+		err = json.Indent(&formatted, bytes.TrimSpace(data), "", indent)
+	}
+	if err != nil {
 		return err
 	}
 	formatted.WriteByte('\n')

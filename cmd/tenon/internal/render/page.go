@@ -48,33 +48,34 @@ func cells(c color, texts ...string) []cell {
 	return row
 }
 
-// page lays out text for people. All that it is given passes through Line.
-type page struct {
-	style Style
-	out   bytes.Buffer
+// Page lays out text for people. All that it is given passes through Line.
+type Page struct {
+	Style
+	out bytes.Buffer
 }
 
-func (p *page) writeTo(w io.Writer) error {
+// Print writes out all that was drawn.
+func (p *Page) Print(w io.Writer) error {
 	_, err := p.out.WriteTo(w)
 	return err
 }
 
-func (p *page) paint(c color, safe string) {
-	if p.style.Color && c != plain && safe != "" {
+func (p *Page) paint(c color, safe string) {
+	if p.Color && c != plain && safe != "" {
 		safe = "\x1b[" + string(c) + "m" + safe + "\x1b[0m"
 	}
 	p.out.WriteString(safe)
 }
 
 // blank sets what follows apart from what went before.
-func (p *page) blank() {
+func (p *Page) blank() {
 	if p.out.Len() > 0 {
 		p.out.WriteByte('\n')
 	}
 }
 
 // heading starts a section.
-func (p *page) heading(parts ...cell) {
+func (p *Page) heading(parts ...cell) {
 	p.blank()
 	for _, part := range parts {
 		p.paint(part.color, Line(part.text))
@@ -82,10 +83,26 @@ func (p *page) heading(parts ...cell) {
 	p.out.WriteByte('\n')
 }
 
+// section writes a table under a title, unless it is empty.
+func (p *Page) section(title string, rows [][]cell) {
+	if len(rows) > 0 {
+		p.heading(cell{title, bold})
+		p.table(gap, rows)
+	}
+}
+
+// block writes a table apart from what went before, unless it is empty.
+func (p *Page) block(indent string, rows [][]cell) {
+	if len(rows) > 0 {
+		p.blank()
+		p.table(indent, rows)
+	}
+}
+
 var listMarker = regexp.MustCompile(`^(\d+\.|[a-z]\.|-) `)
 
 // paragraph writes text that has its own lines and indentation.
-func (p *page) paragraph(indent, text string) {
+func (p *Page) paragraph(indent, text string) {
 	for line := range strings.SplitSeq(Lines(text), "\n") {
 		if body := strings.TrimSpace(line); body != "" {
 			margin := indent + line[:strings.Index(line, body)]
@@ -97,7 +114,7 @@ func (p *page) paragraph(indent, text string) {
 }
 
 // table writes rows in aligned columns. The last cell of a row may wrap.
-func (p *page) table(indent string, rows [][]cell) {
+func (p *Page) table(indent string, rows [][]cell) {
 	var widths []int
 	for _, row := range rows {
 		for i := range row {
@@ -132,11 +149,11 @@ func (p *page) table(indent string, rows [][]cell) {
 }
 
 // wrap writes safe text from a column, going on at margin on further lines.
-func (p *page) wrap(c color, safe string, column, margin int) {
+func (p *Page) wrap(c color, safe string, column, margin int) {
 	start, end := 0, -1 // of the line so far
 	for word := range strings.SplitSeq(safe, " ") {
 		width := utf8.RuneCountInString(word)
-		if end > start && column+width > p.style.Width && p.style.Width-margin >= narrowest {
+		if end > start && column+width > p.Width && p.Width-margin >= narrowest {
 			p.paint(c, safe[start:end])
 			p.out.WriteString("\n" + strings.Repeat(" ", margin))
 			start, column = end+1, margin

@@ -16,8 +16,7 @@ const longestOrder = 12 // names shown of the order of steps
 
 // Plan writes the answer to req for people: a summary, the packages, what there
 // is to know of each, warnings, and last what is held back or blocked.
-func Plan(w io.Writer, style Style, req *tenonv1.ResolveRequest, resp *tenonv1.ResolveResponse) error {
-	p := &page{style: style}
+func Plan(p *Page, req *tenonv1.ResolveRequest, resp *tenonv1.ResolveResponse) {
 	all := entries(req, resp)
 	p.heading(outcomeWord(resp.Outcome), cell{text: ": " + changes(all) + "."})
 
@@ -25,25 +24,18 @@ func Plan(w io.Writer, style Style, req *tenonv1.ResolveRequest, resp *tenonv1.R
 	t := newTree(all, func(e *entry) bool {
 		return askedNothing || e.asked || e.verb() != keep || e.status().text != ""
 	})
-	if len(t.rows) > 0 {
-		p.blank()
-		p.table("", t.rows)
-	}
+	p.block("", t.rows)
 	if remarks := joined("\n", order(resp.Steps), unchangedLine(len(all)-len(t.shown))); remarks != "" {
 		p.blank()
 		p.paragraph("", remarks)
 	}
 	for _, e := range t.shown {
-		if rows := notes(e); len(rows) > 0 {
-			p.heading(cell{e.Package, bold})
-			p.table(gap, rows)
-		}
+		p.section(e.Package, notes(e))
 	}
 	p.warnings(resp.Warnings)
 	for _, e := range all {
 		p.explanation(e)
 	}
-	return p.writeTo(w)
 }
 
 // BatchLine writes in one line what an item of a batch came to.
@@ -92,24 +84,23 @@ func changes(all []*entry) string {
 			short++
 		}
 	}
-	var parts []string
+	var work string
 	for _, v := range []verb{install, upgrade, downgrade, reconfigure, remove} {
-		if counts[v] > 0 {
-			parts = append(parts, fmt.Sprintf("%d to %s", counts[v], v))
-		}
+		work = joined(", ", work, counted(counts[v], "to "+string(v)))
 	}
-	if parts == nil && counts[blocked]+short > 0 {
-		parts = append(parts, "no steps")
-	} else if parts == nil {
-		parts = append(parts, "nothing to do")
+	lacking := joined(", ", counted(short, "held back"), counted(counts[blocked], "blocked"))
+	if lacking == "" {
+		return cmp.Or(work, "nothing to do")
 	}
-	if short > 0 {
-		parts = append(parts, fmt.Sprintf("%d held back", short))
+	return cmp.Or(work, "no steps") + ", " + lacking
+}
+
+// counted puts a number before some words, or returns "" for none.
+func counted(n int, words string) string {
+	if n == 0 {
+		return ""
 	}
-	if counts[blocked] > 0 {
-		parts = append(parts, fmt.Sprintf("%d blocked", counts[blocked]))
-	}
-	return strings.Join(parts, ", ")
+	return fmt.Sprintf("%d %s", n, words)
 }
 
 // order names the steps' packages in turn, if there are several. A package that
@@ -183,16 +174,16 @@ func unmet(u *tenonv1.Unsatisfied) string {
 	return fmt.Sprintf("(%s) %s", intentWord(u.Intent), cmp.Or(u.Message, u.Package, u.Api, u.Constraint.GetType()))
 }
 
-func (p *page) warnings(warnings []*tenonv1.Warning) {
-	if len(warnings) == 0 {
-		return
-	}
+func (p *Page) warnings(warnings []*tenonv1.Warning) {
 	var rows [][]cell
 	for _, w := range warnings {
-		rows = append(rows, []cell{{w.Reason, yellow}, {text: withSubject(w.Package, w.Message)}})
+		rows = append(rows, warningRow(w))
 	}
-	p.heading(cell{"Warnings", bold})
-	p.table(gap, rows)
+	p.section("Warnings", rows)
+}
+
+func warningRow(w *tenonv1.Warning) []cell {
+	return []cell{{w.Reason, yellow}, {text: withSubject(w.Package, w.Message)}}
 }
 
 // withSubject puts a subject before a message that does not name it.
@@ -205,7 +196,7 @@ func withSubject(subject, message string) string {
 
 // explanation writes why a package is blocked or short of its best candidate,
 // and the unmet requirements that the explanation had no need of.
-func (p *page) explanation(e *entry) {
+func (p *Page) explanation(e *entry) {
 	if e.Reason == "" {
 		return
 	}
@@ -223,8 +214,5 @@ func (p *page) explanation(e *entry) {
 			rows = append(rows, []cell{{"Also missing", yellow}, {text: unmet(u)}})
 		}
 	}
-	if rows != nil {
-		p.blank()
-		p.table("", rows)
-	}
+	p.block("", rows)
 }

@@ -35,9 +35,9 @@ func TestGolden(t *testing.T) {
 				var got strings.Builder
 				switch file.Name {
 				case "text":
-					must(t, Plan(&got, Style{}, req, resp))
+					got.WriteString(planText(Style{}, req, resp))
 				case "narrow":
-					must(t, Plan(&got, Style{Width: 60}, req, resp))
+					got.WriteString(planText(Style{Width: 60}, req, resp))
 				case "dot":
 					must(t, Dot(&got, req, resp))
 				default:
@@ -52,8 +52,8 @@ func TestGolden(t *testing.T) {
 				must(t, os.WriteFile(path, txtar.Format(archive), 0o644))
 			}
 
-			colored := planText(t, Style{Color: true}, req, resp)
-			if stripped := colorCode.ReplaceAllString(colored, ""); stripped == colored || stripped != planText(t, Style{}, req, resp) {
+			colored := planText(Style{Color: true}, req, resp)
+			if stripped := colorCode.ReplaceAllString(colored, ""); stripped == colored || stripped != planText(Style{}, req, resp) {
 				t.Errorf("colour must be all that differs from plain text:\n%q", colored)
 			}
 		})
@@ -69,10 +69,10 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func planText(t *testing.T, style Style, req *tenonv1.ResolveRequest, resp *tenonv1.ResolveResponse) string {
-	var out strings.Builder
-	must(t, Plan(&out, style, req, resp))
-	return out.String()
+func planText(style Style, req *tenonv1.ResolveRequest, resp *tenonv1.ResolveResponse) string {
+	p := Page{Style: style}
+	Plan(&p, req, resp)
+	return p.out.String()
 }
 
 func TestLongUpgradePathIsCompact(t *testing.T) {
@@ -91,7 +91,7 @@ upgrade  kiln  1.0.0 -> 1.71.0 (71 hops)
 kiln
   path  1.0.0 -> 1.1.0 -> 1.2.0 -> (66 more) -> 1.69.0 -> 1.70.0 -> 1.71.0
 `
-	if got := planText(t, Style{}, req, resp); got != want {
+	if got := planText(Style{}, req, resp); got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
 }
@@ -105,7 +105,7 @@ func TestLongChainStaysNarrowAndWhole(t *testing.T) {
 		})
 	}
 	rows := 0
-	for line := range strings.Lines(planText(t, Style{}, nil, resp)) {
+	for line := range strings.Lines(planText(Style{}, nil, resp)) {
 		if len(line) > 80 {
 			t.Fatalf("too wide: %q", line)
 		}

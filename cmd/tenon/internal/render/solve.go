@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
@@ -11,8 +10,7 @@ import (
 const mostIDs = 10 // named of one constraint
 
 // Solution writes the answer to a bare problem for people.
-func Solution(w io.Writer, style Style, resp *tenonv1.SolveResponse) error {
-	p := &page{style: style}
+func Solution(p *Page, resp *tenonv1.SolveResponse) {
 	var rows [][]cell
 	if len(resp.Conflicts) == 0 {
 		p.heading(cell{"Solved", green}, cell{text: ": " + text.Count(len(resp.Selected), "variable") + " selected."})
@@ -26,7 +24,6 @@ func Solution(w io.Writer, style Style, resp *tenonv1.SolveResponse) error {
 		}
 	}
 	p.table(gap, rows)
-	return p.writeTo(w)
 }
 
 func describeConstraint(c *tenonv1.VariableConstraint) string {

@@ -1,9 +1,9 @@
 package render
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -24,15 +24,13 @@ const various = "(various)"
 
 // StatusJSON writes a survey as JSON.
 func StatusJSON(w io.Writer, report *survey.Report) error {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
 	if err := encoder.Encode(report); err != nil {
 		return err
 	}
-	_, err := w.Write(escapeQuoted([]byte(out.String())))
-	return err
+	return writeJSON(w, data.Bytes(), "  ")
 }
 
 // StatusYAML writes what StatusJSON would, as YAML.
@@ -53,8 +51,7 @@ type rowGroup struct {
 // Status writes a survey for people: a summary, the packages with the worst first,
 // what is wrong with those, and what could not be read. Of many clusters or many
 // rows, equal rows make one.
-func Status(w io.Writer, style Style, report *survey.Report) error {
-	p := &page{style: style}
+func Status(p *Page, report *survey.Report) {
 	p.heading(cell{text: statusSummary(report)})
 	grouped := report.Clusters > 1 || len(report.Packages) > screenful
 	groups := groupRows(report, func(row survey.Row) survey.Row {
@@ -71,8 +68,7 @@ func Status(w io.Writer, style Style, report *survey.Report) error {
 		groups, hidden = firstOfEachState(byPackage(report, groups), longestState)
 	}
 	if len(groups) > 0 {
-		p.blank()
-		p.table("", statusTable(groups, grouped))
+		p.block("", statusTable(groups, grouped))
 	}
 	if hidden > 0 {
 		p.paragraph("", "That leaves out "+text.Count(hidden, "row")+" with lower counts; -o yaml has everything.")
@@ -100,7 +96,6 @@ func Status(w io.Writer, style Style, report *survey.Report) error {
 	if more := len(report.Errors) - screenful; more > 0 {
 		p.paragraph(gap, "-o yaml has "+text.Count(more, "more error")+".")
 	}
-	return p.writeTo(w)
 }
 
 func statusSummary(report *survey.Report) string {
@@ -110,11 +105,9 @@ func statusSummary(report *survey.Report) string {
 	}
 	var parts []string
 	for _, state := range survey.States {
-		if counts[state] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[state], state))
-		}
+		parts = append(parts, counted(counts[state], string(state)))
 	}
-	summary := joined(": ", text.Count(len(report.Packages), "package")+" on "+text.Count(report.Clusters, "cluster"), strings.Join(parts, ", "))
+	summary := joined(": ", text.Count(len(report.Packages), "package")+" on "+text.Count(report.Clusters, "cluster"), joined(", ", parts...))
 	if len(report.Errors) > 0 {
 		summary += "; " + text.Count(len(report.Errors), "error")
 	}

@@ -1,4 +1,4 @@
-package render
+package olm
 
 import (
 	"fmt"
@@ -35,9 +35,9 @@ func installPlans(t *testing.T, manifest string) (plans []v1alpha1.InstallPlan, 
 	resp := &tenonv1.ResolveResponse{}
 	must(t, decode.Message("response", []byte(twoHops), resp))
 	var out strings.Builder
-	omitted, err := InstallPlans(&out, resp, InstallPlanOptions{
-		Namespace:     "operators",
-		CatalogSource: func(catalog string) (string, string) { return "olm", catalog + "-hub" },
+	result, err := InstallPlans(&out, nil, resp, Options{
+		Namespace: "operators",
+		Sources:   NewSources([]Source{{Catalog: "main", Name: "main-hub"}}, nil, nil),
 		Manifests: func(req *tenonv1.GetManifestsRequest, send func(*tenonv1.GetManifestsResponse) error) error {
 			if req.Digest != "d1" || req.Bundle != "kiln.v3" {
 				return fmt.Errorf("asked for %v", req)
@@ -55,13 +55,20 @@ func installPlans(t *testing.T, manifest string) (plans []v1alpha1.InstallPlan, 
 	if len(plans) != 2 || plans[0].Name == plans[1].Name {
 		t.Fatalf("want an InstallPlan for each hop, got:\n%s", out.String())
 	}
-	return plans, omitted
+	return plans, result.Notes
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 func TestInstallPlans(t *testing.T) {
 	plans, omitted := installPlans(t, `{"kind":"Service"}`)
-	if len(omitted) != 1 || !strings.Contains(omitted[0], "remove old") {
-		t.Errorf("omitted = %q, want the removal", omitted)
+	if len(omitted) != 2 || !strings.Contains(omitted[0], "remove old") {
+		t.Errorf("omitted = %q, want the removal, and that it is for reading", omitted)
 	}
 	first := plans[0]
 	if lookups := first.Status.BundleLookups; len(first.Status.Plan) != 0 || len(lookups) != 1 || lookups[0].Path != "kiln-image" || lookups[0].Replaces != "kiln.v1" {

@@ -1,4 +1,4 @@
-package render
+package olm
 
 import (
 	"cmp"
@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/tenon-resolver/tenon/cmd/tenon/internal/render"
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
@@ -23,25 +24,13 @@ import (
 // etcd stores of one object.
 const inlineBytes = 1 << 20
 
-const (
-	planHashAnnotation = "tenon-resolver.github.io/plan-hash"
-	inlineCatalog      = "inline"
-)
-
-// InstallPlanOptions holds what an InstallPlan needs and a plan does not say.
-type InstallPlanOptions struct {
-	// Namespace is that of the InstallPlans.
-	Namespace string
-	// CatalogSource returns the CatalogSource that a catalog stands for.
-	CatalogSource func(catalog string) (namespace, name string)
-	// Manifests is the GetManifests call.
-	Manifests func(*tenonv1.GetManifestsRequest, func(*tenonv1.GetManifestsResponse) error) error
-}
+const planHashAnnotation = "tenon-resolver.github.io/plan-hash"
 
 // InstallPlans writes a plan as OLM InstallPlans in YAML, one for each hop,
-// since OLM moves a package by one bundle at a time. It returns a sentence for
+// since OLM moves a package by one bundle at a time. It has a note for
 // each part of the plan that they cannot hold.
-func InstallPlans(w io.Writer, resp *tenonv1.ResolveResponse, opts InstallPlanOptions) (omitted []string, err error) {
+func InstallPlans(w io.Writer, _ *tenonv1.ResolveRequest, resp *tenonv1.ResolveResponse, opts Options) (Result, error) {
+	var omitted, blocked []string
 	hops := map[uint32][]*tenonv1.Step{}
 	for _, step := range resp.Steps {
 		switch step.Action {
@@ -52,22 +41,25 @@ func InstallPlans(w io.Writer, resp *tenonv1.ResolveResponse, opts InstallPlanOp
 			omitted = append(omitted, fmt.Sprintf("an InstallPlan cannot %s %s: that step is left out", action, step.Package))
 		}
 	}
-	for _, e := range entries(nil, resp) {
-		if e.Reason != "" {
-			omitted = append(omitted, cmp.Or(e.Explanation.GetText(), e.Package+": "+e.Reason))
+	for _, e := range resp.Packages {
+		if why := cmp.Or(e.Explanation.GetText(), e.Package+": "+e.Reason); e.State == tenonv1.State_STATE_BLOCKED {
+			blocked = append(blocked, why)
+		} else if e.Reason != "" {
+			omitted = append(omitted, why)
 		}
-		if (e.verb() == install || e.verb() == upgrade) && len(e.Config.GetLayers()) > 0 {
+		if (e.State == tenonv1.State_STATE_ADDED || e.State == tenonv1.State_STATE_UPGRADED) && len(e.Config.GetLayers()) > 0 {
 			omitted = append(omitted, fmt.Sprintf("an InstallPlan holds no configuration: that of %s is left out", e.Package))
 		}
 	}
+	omitted = append(omitted, blocked...)
 	if len(hops) == 0 {
 		omitted = append(omitted, "nothing is installed or upgraded, so there is no InstallPlan")
 	}
 	for i, hop := range slices.Sorted(maps.Keys(hops)) {
 		plan := newInstallPlan(resp.PlanHash, hops[hop], opts.Namespace, i+1)
 		for _, step := range hops[hop] {
-			if err := addBundle(plan, step, resp.Catalogs, opts); err != nil {
-				return nil, err
+			if err := addBundle(plan, step, resp, opts); err != nil {
+				return Result{}, err
 			}
 		}
 		data, err := json.Marshal(plan)
@@ -77,13 +69,13 @@ func InstallPlans(w io.Writer, resp *tenonv1.ResolveResponse, opts InstallPlanOp
 			data, err = json.Marshal(plan)
 		}
 		if err != nil {
-			return nil, err
+			return Result{}, err
 		}
-		if err := Document(w, data); err != nil {
-			return nil, err
+		if err := render.Document(w, data); err != nil {
+			return Result{}, err
 		}
 	}
-	return omitted, nil
+	return Result{Notes: append(omitted, "an InstallPlan is for reading, and OLM cannot execute it; to apply the plan, use -o subscriptions")}, nil
 }
 
 // newInstallPlan returns an InstallPlan without steps. Its name derives from
@@ -106,17 +98,16 @@ func newInstallPlan(planHash string, steps []*tenonv1.Step, namespace string, ge
 
 // addBundle adds a step for each of a bundle's resources or, where the catalog
 // does not hold them, a look-up of the bundle's image.
-func addBundle(plan *v1alpha1.InstallPlan, step *tenonv1.Step, catalogs []*tenonv1.CatalogRef, opts InstallPlanOptions) error {
-	sourceNamespace, source := opts.CatalogSource(step.Catalog)
+func addBundle(plan *v1alpha1.InstallPlan, step *tenonv1.Step, resp *tenonv1.ResolveResponse, opts Options) error {
+	sourceNamespace, source := opts.Sources.CatalogSource(step.Catalog)
 	plan.EnsureCatalogSource(source)
 	if step.ResourceList != tenonv1.ResourceList_RESOURCE_LIST_COMPLETE {
 		addLookup(plan, step, opts)
 		return nil
 	}
 	var manifests []string
-	// A request's own bundles are in no catalog that could be asked.
-	if at := slices.IndexFunc(catalogs, func(c *tenonv1.CatalogRef) bool { return c.Name == step.Catalog }); at >= 0 && step.Catalog != inlineCatalog {
-		req := &tenonv1.GetManifestsRequest{Catalog: step.Catalog, Digest: catalogs[at].Digest, Package: step.Package, Bundle: step.Bundle}
+	if digest, served := digestOf(resp, step.Catalog); served {
+		req := &tenonv1.GetManifestsRequest{Catalog: step.Catalog, Digest: digest, Package: step.Package, Bundle: step.Bundle}
 		err := opts.Manifests(req, func(m *tenonv1.GetManifestsResponse) error {
 			manifests = append(manifests, m.Json)
 			return nil
@@ -149,8 +140,8 @@ func addBundle(plan *v1alpha1.InstallPlan, step *tenonv1.Step, catalogs []*tenon
 	return nil
 }
 
-func addLookup(plan *v1alpha1.InstallPlan, step *tenonv1.Step, opts InstallPlanOptions) {
-	namespace, name := opts.CatalogSource(step.Catalog)
+func addLookup(plan *v1alpha1.InstallPlan, step *tenonv1.Step, opts Options) {
+	namespace, name := opts.Sources.CatalogSource(step.Catalog)
 	plan.Status.BundleLookups = append(plan.Status.BundleLookups, v1alpha1.BundleLookup{
 		Path:             step.Image,
 		Identifier:       step.Bundle,
@@ -161,7 +152,7 @@ func addLookup(plan *v1alpha1.InstallPlan, step *tenonv1.Step, opts InstallPlanO
 }
 
 // dropManifests keeps the steps, and points to the bundles' images for their content.
-func dropManifests(plan *v1alpha1.InstallPlan, steps []*tenonv1.Step, opts InstallPlanOptions) {
+func dropManifests(plan *v1alpha1.InstallPlan, steps []*tenonv1.Step, opts Options) {
 	for _, s := range plan.Status.Plan {
 		s.Resource.Manifest = ""
 	}
