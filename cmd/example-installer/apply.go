@@ -11,7 +11,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
@@ -40,19 +40,13 @@ func (in *installer) apply(ctx context.Context, packageName string, manifests []
 		if err != nil {
 			return err
 		}
-		annotations := map[string]string{owner: in.namespace + "/" + packageName}
+		annotations := labels.Merge(m.body.GetAnnotations(), labels.Set{owner: in.namespace + "/" + packageName})
 		if m.API == csvAPI {
-			properties, err := olmProperties(result.Package.message)
-			if err != nil {
+			if annotations["operatorframework.io/properties"], err = olmProperties(result.Package.message); err != nil {
 				return err
 			}
-			annotations["operatorframework.io/properties"] = properties
 		}
-		for key, value := range annotations {
-			if err := annotate(m.body, key, value); err != nil {
-				return fmt.Errorf("%s %s: %w", m.API, m.Name, err)
-			}
-		}
+		m.body.SetAnnotations(annotations)
 		// A bundle's own namespace is a placeholder.
 		m.body.SetNamespace(namespace)
 		if _, err := client.Apply(ctx, m.Name, m.body, metav1.ApplyOptions{FieldManager: owner, Force: true}); err != nil {
@@ -66,14 +60,6 @@ func (in *installer) apply(ctx context.Context, packageName string, manifests []
 		}
 	}
 	return nil
-}
-
-func annotate(body *unstructured.Unstructured, key, value string) error {
-	if len(body.GetAnnotations()) == 0 { // it may be null
-		body.SetAnnotations(map[string]string{key: value})
-		return nil
-	}
-	return unstructured.SetNestedField(body.Object, value, "metadata", "annotations", key)
 }
 
 // prune deletes a package's objects, last first. It keeps CRDs, since deleting

@@ -29,11 +29,10 @@ func newInstaller(conn *grpc.ClientConn, opts options) (*installer, error) {
 	if err != nil {
 		return nil, err
 	}
-	kube, err := dynamic.NewForConfig(config)
 	return &installer{
-		tenon: tenonv1.NewResolverServiceClient(conn), config: config, rest: client, kube: kube,
+		tenon: tenonv1.NewResolverServiceClient(conn), config: config, rest: client, kube: dynamic.New(client),
 		options: opts.cluster, namespace: opts.cluster.Namespace,
-	}, err
+	}, nil
 }
 
 func loadKubeconfig(opts options) (*rest.Config, error) {
