@@ -2,11 +2,10 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
@@ -64,24 +63,17 @@ func runBatch(ctx context.Context, svc service, items *itemReader, w *answerWrit
 			}
 		}
 	}
+	var failure error
 	finished := make(chan struct{})
-	var group errgroup.Group
-	group.Go(func() error {
+	go func() {
 		defer close(finished)
-		return svc.ResolveBatch(ctx, recv, func(answer *tenonv1.ResolveBatchResponse) error { return put(ctx, answers, w.start(answer)) })
-	})
+		failure = svc.ResolveBatch(ctx, recv, func(answer *tenonv1.ResolveBatchResponse) error { return put(ctx, answers, w.start(answer)) })
+	}()
 
-	unanswered, err := w.writeAll(turns, answers, finished)
+	err := w.writeAll(turns, answers, finished)
 	cancel()
-	switch failure := group.Wait(); {
-	case err != nil:
-		return err
-	case failure != nil:
-		return failure
-	case unanswered:
-		return errors.New("the server ended the batch early")
-	}
-	return w.worst
+	<-finished
+	return cmp.Or(err, failure, error(w.worst))
 }
 
 func put(ctx context.Context, to chan<- *outputLine, line *outputLine) error {

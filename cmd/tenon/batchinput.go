@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/tenon-resolver/tenon/internal/batch"
 	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/limits"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
@@ -50,7 +52,7 @@ func (r *itemReader) next() (*tenonv1.ResolveBatchRequest, *tenonv1.ResolveBatch
 		// Its other lines would each fail, but for one without a comma.
 		return nil, nil, fmt.Errorf("%s: %w", inputName(r.path), errArray)
 	}
-	item, name := &tenonv1.ResolveBatchRequest{}, fmt.Sprintf("%s:%d", inputName(r.path), r.number)
+	item, name := &tenonv1.ResolveBatchRequest{}, r.place()
 	if arrayStart.Match(line) {
 		err = status.Errorf(codes.InvalidArgument, "%s: %v", name, errArray)
 	} else if string(bytes.TrimSpace(line)) == "{" {
@@ -65,8 +67,11 @@ func (r *itemReader) next() (*tenonv1.ResolveBatchRequest, *tenonv1.ResolveBatch
 	} else if err = checkSize(name, item); err == nil {
 		return item, nil, nil
 	}
-	return nil, &tenonv1.ResolveBatchResponse{Id: idOf(line), Result: &tenonv1.ResolveBatchResponse_Error{Error: status.Convert(err).Proto()}}, nil
+	return nil, batch.Answer(idOf(line), nil, err), nil
 }
+
+// place names the latest line.
+func (r *itemReader) place() string { return fmt.Sprintf("%s:%d", inputName(r.path), r.number) }
 
 // line returns the next line that is not blank. Of one that is over the limit
 // it keeps only enough to tell.
@@ -88,6 +93,32 @@ func (r *itemReader) line() ([]byte, error) {
 			return line, nil
 		case err != nil:
 			return nil, err
+		}
+	}
+}
+
+// eachRequest gives use each line of a batch's file: its id or else its place, and
+// its request or its fault. It stops at the first error.
+func eachRequest(in *inputs, path string, use func(id string, req *tenonv1.ResolveRequest, fault error) error) error {
+	file, err := in.open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	for lines := newItemReader(path, file); ; {
+		item, failure, err := lines.next()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case failure != nil:
+			err = use(cmp.Or(failure.Id, lines.place()), nil, errors.New(failure.GetError().GetMessage()))
+		case err == nil && item.Request == nil:
+			err = use(cmp.Or(item.Id, lines.place()), nil, errors.New(lines.place()+": the request is missing"))
+		case err == nil:
+			err = use(cmp.Or(item.Id, lines.place()), item.Request, nil)
+		}
+		if err != nil {
+			return err
 		}
 	}
 }

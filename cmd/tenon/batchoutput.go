@@ -46,25 +46,23 @@ func (w *answerWriter) start(answer *tenonv1.ResolveBatchResponse) *outputLine {
 	return line
 }
 
-// writeAll writes a line for each turn until the service has finished, and
-// reports whether that left a turn without its answer.
-func (w *answerWriter) writeAll(turns, answers <-chan *outputLine, finished <-chan struct{}) (unanswered bool, err error) {
+// writeAll writes a line for each turn until the service has finished.
+func (w *answerWriter) writeAll(turns, answers <-chan *outputLine, finished <-chan struct{}) error {
 	for {
 		line, ok := w.take(turns, finished)
 		if ok && line == nil {
 			line, ok = w.take(answers, finished)
-			unanswered = !ok
 		}
 		if !ok {
-			return unanswered, w.out.Flush()
+			return w.out.Flush()
 		}
 		line.encoding.Wait()
 		if line.err != nil {
-			return false, line.err
+			return line.err
 		}
 		w.worst = max(w.worst, line.status)
 		if _, err := line.text.WriteTo(w.out); err != nil {
-			return false, err
+			return err
 		}
 	}
 }

@@ -48,11 +48,11 @@ func publishedCatalog(cmd *cobra.Command, target *serviceFlags, against string) 
 	loads := func(name string) bool {
 		return slices.ContainsFunc(target.catalogs.refs, func(ref string) bool { return strings.HasPrefix(ref, name+"=") })
 	}
-	chosen, err := either(cmd.Flags(), "catalog", "server")
+	remote, err := rivalWins(cmd.Flags(), "catalog", "server")
 	switch {
-	case err != nil || against == "" || chosen == "server" || loads(against):
+	case err != nil || against == "" || remote || loads(against):
 		return against, err
-	case chosen == "":
+	case len(target.catalogs.refs) == 0:
 		return "", errors.New("--against needs the catalog to check: add --catalog NAME=REF")
 	}
 	name := "published"

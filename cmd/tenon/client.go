@@ -142,6 +142,7 @@ func (c *client) ResolveBatch(ctx context.Context, recv func() (*tenonv1.Resolve
 	}
 	watch.owe(-1) // it is connected
 	readErr := make(chan error, 1)
+	var sent, answered int // sent is final once readErr has a value
 	go func() {
 		defer stream.CloseSend() //nolint:errcheck // it returns no error
 		for {
@@ -150,6 +151,7 @@ func (c *client) ResolveBatch(ctx context.Context, recv func() (*tenonv1.Resolve
 				readErr <- err
 				return
 			}
+			sent++
 			watch.owe(+1)
 			if stream.Send(item) != nil {
 				return // Recv has the cause
@@ -157,6 +159,7 @@ func (c *client) ResolveBatch(ctx context.Context, recv func() (*tenonv1.Resolve
 		}
 	}()
 	err = drain(ctx, c, stream.Recv, func(answer *tenonv1.ResolveBatchResponse) error {
+		answered++
 		watch.owe(-1)
 		return watch.pause(func() error { return send(answer) })
 	})
@@ -165,13 +168,15 @@ func (c *client) ResolveBatch(ctx context.Context, recv func() (*tenonv1.Resolve
 	}
 	select {
 	case err := <-readErr:
-		if errors.Is(err, io.EOF) {
+		if !errors.Is(err, io.EOF) {
+			return err
+		}
+		if answered >= sent {
 			return nil
 		}
-		return err
 	default:
-		return fmt.Errorf("the server at %s ended the batch early", c.address)
 	}
+	return fmt.Errorf("the server at %s ended the batch early", c.address)
 }
 
 // drain passes each message of a stream to send.

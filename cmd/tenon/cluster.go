@@ -25,7 +25,7 @@ Its text is YAML, and --cluster takes the output in any format.`,
 		if err != nil {
 			return err
 		}
-		printWarnings(cmd, "", scope.Warnings)
+		printWarnings(cmd, scope.Warnings)
 		if scope.NoNamespace {
 			printMessage(cmd.ErrOrStderr(), "warning: "+noNamespace(scope.Namespace).Error())
 		}

@@ -3,11 +3,11 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/tenon-resolver/tenon/internal/decode"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
@@ -16,9 +16,8 @@ import (
 
 // clusterFlags take a cluster's facts from a file, from its objects or from a live cluster.
 type clusterFlags struct {
-	file    string
-	current bool
-	live    scopeFlags
+	file string
+	live scopeFlags
 	versionFlags
 
 	scope cluster.Scope // what read has read, if anything
@@ -28,7 +27,7 @@ func (c *clusterFlags) register(all *pflag.FlagSet) {
 	flags := new(pflag.FlagSet)
 	defer addGroup(all, "Cluster flags", flags)
 	flags.StringVar(&c.file, "cluster", "", "read the cluster's facts from a `FILE`, such as 'tenon cluster' prints")
-	flags.BoolVar(&c.current, "live", false, "read the live cluster that kubectl would")
+	flags.Bool("live", false, "read the live cluster that kubectl would")
 	c.live.register(flags)
 	c.versionFlags.register(flags)
 }
@@ -36,13 +35,9 @@ func (c *clusterFlags) register(all *pflag.FlagSet) {
 // read returns the cluster that the flags name, or nil. The flags in readOnly are
 // refused unless it is read from objects, live or saved.
 func (c *clusterFlags) read(cmd *cobra.Command, in *inputs, readOnly ...string) (*tenonv1.Cluster, error) {
-	hasObjects := false
-	for _, name := range []string{"live", "kubeconfig", "context", "objects"} {
-		chosen, err := either(cmd.Flags(), "cluster", name)
-		if err != nil {
-			return nil, err
-		}
-		hasObjects = hasObjects || chosen == name
+	hasObjects, err := rivalWins(cmd.Flags(), "cluster", "live", "kubeconfig", "context", "objects")
+	if err != nil {
+		return nil, err
 	}
 	if hasObjects {
 		scope, err := c.live.read(cmd, in)
@@ -101,7 +96,7 @@ func (c *clusterFlags) complete(req *tenonv1.ResolveRequest, upgradesAll bool) e
 func noNamespace(name string) error { return fmt.Errorf("the cluster has no namespace %q", name) }
 
 // warn shows the warnings of the read on standard error.
-func (c *clusterFlags) warn(cmd *cobra.Command) { printWarnings(cmd, "", c.scope.Warnings) }
+func (c *clusterFlags) warn(cmd *cobra.Command) { printWarnings(cmd, c.scope.Warnings) }
 
 // decodeCluster reads a bare cluster block, or the one of a request.
 func decodeCluster(name string, data []byte) (*tenonv1.Cluster, error) {
@@ -122,30 +117,17 @@ func decodeCluster(name string, data []byte) (*tenonv1.Cluster, error) {
 }
 
 // overlay lays the facts of top over those of base. Labels, and what is installed
-// or requested, merge by name.
+// or requested, merge by name. It changes both.
 func overlay(base, top *tenonv1.Cluster) *tenonv1.Cluster {
 	if base == nil || top == nil {
 		return cmp.Or(top, base)
 	}
-	base.KubernetesVersion = cmp.Or(top.KubernetesVersion, base.KubernetesVersion)
-	base.OpenshiftVersion = cmp.Or(top.OpenshiftVersion, base.OpenshiftVersion)
-	replace(&base.Apis, top.Apis)
-	replace(&base.UnbackedApis, top.UnbackedApis)
-	replace(&base.InstallModes, top.InstallModes)
-	replace(&base.StoredApis, top.StoredApis)
-	replace(&base.Neighbors, top.Neighbors)
-	if base.Labels == nil {
-		base.Labels = map[string]string{}
+	top.Labels = labels.Merge(base.Labels, top.Labels)
+	top.Installed, top.Requested = mergeByPackage(base.Installed, top.Installed), mergeByPackage(base.Requested, top.Requested)
+	for field, value := range top.ProtoReflect().Range {
+		base.ProtoReflect().Set(field, value)
 	}
-	maps.Copy(base.Labels, top.Labels)
-	base.Installed, base.Requested = mergeByPackage(base.Installed, top.Installed), mergeByPackage(base.Requested, top.Requested)
 	return base
-}
-
-func replace[T any](base *[]T, top []T) {
-	if len(top) > 0 {
-		*base = top
-	}
 }
 
 func mergeByPackage[T interface{ GetPackage() string }](base, top []T) []T {

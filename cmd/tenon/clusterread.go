@@ -110,20 +110,13 @@ func (s *scopeFlags) read(cmd *cobra.Command, in *inputs) (*cluster.Scope, error
 }
 
 func (s *scopeFlags) snapshot(cmd *cobra.Command, in *inputs) (*cluster.Snapshot, error) {
-	saved := s.objects != ""
-	for _, rival := range []string{"live", "kubeconfig", "context"} {
-		if cmd.Flags().Lookup(rival) == nil {
-			continue
-		}
-		chosen, err := either(cmd.Flags(), "objects", rival)
-		if err != nil {
-			return nil, err
-		}
-		saved = saved && chosen == "objects"
+	live, err := rivalWins(cmd.Flags(), "objects", "live", "kubeconfig", "context")
+	if err != nil {
+		return nil, err
 	}
 	ctx, done := showProgress(cmd.Context(), cmd.ErrOrStderr(), "reading the cluster")
 	defer done()
-	if !saved {
+	if live || s.objects == "" {
 		return s.readLive(ctx, s.context)
 	}
 	_, path, err := parseObjects(s.objects)
@@ -133,8 +126,8 @@ func (s *scopeFlags) snapshot(cmd *cobra.Command, in *inputs) (*cluster.Snapshot
 	return s.readSaved(ctx, in, path)
 }
 
-func printWarnings(cmd *cobra.Command, prefix string, warnings []*tenonv1.Warning) {
+func printWarnings(cmd *cobra.Command, warnings []*tenonv1.Warning) {
 	for _, w := range warnings {
-		printMessage(cmd.ErrOrStderr(), "warning: "+prefix+w.Message)
+		printMessage(cmd.ErrOrStderr(), "warning: "+w.Message)
 	}
 }

@@ -59,21 +59,19 @@ func init() {
 // given reports whether a flag is set, by typing or by its variable.
 func given(flags *pflag.FlagSet, name string) bool {
 	f := flags.Lookup(name)
-	return f.Value.String() != f.DefValue
+	return f != nil && f.Value.String() != f.DefValue
 }
 
-// either returns the one of two rival flags that is set, or "". One that was
-// typed beats one from the environment.
-func either(flags *pflag.FlagSet, a, b string) (string, error) {
-	switch hasA, hasB := given(flags, a), given(flags, b); {
-	case hasA && hasB && flags.Changed(a) == flags.Changed(b):
-		return "", fmt.Errorf("%s and %s cannot be used together", spelling(flags, a), spelling(flags, b))
-	case hasA && (!hasB || flags.Changed(a)):
-		return a, nil
-	case hasB:
-		return b, nil
+// rivalWins reports whether one of a flag's rivals is set, and counts in its place.
+// A flag that was typed beats one from the environment.
+func rivalWins(flags *pflag.FlagSet, name string, rivals ...string) (wins bool, _ error) {
+	for _, rival := range rivals {
+		if given(flags, name) && given(flags, rival) && flags.Changed(name) == flags.Changed(rival) {
+			return false, fmt.Errorf("%s and %s cannot be used together", spelling(flags, name), spelling(flags, rival))
+		}
+		wins = wins || given(flags, rival) && (!given(flags, name) || flags.Changed(rival))
 	}
-	return "", nil
+	return wins, nil
 }
 
 // needs refuses flags that were typed, but mean nothing without what is missing.

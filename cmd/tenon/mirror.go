@@ -78,10 +78,7 @@ request gives the same steps. The exit status is 1 unless every plan is complete
 			if *only != "" {
 				result.Catalogs = slices.DeleteFunc(result.Catalogs, func(c *mirror.Catalog) bool { return c.Name != *only })
 			}
-			if err := showMirror(cmd, output.value, result.Catalogs); err != nil {
-				return err
-			}
-			return unmetIf(!complete || !result.Faithful)
+			return cmp.Or(showMirror(cmd, output.value, result.Catalogs), unmetIf(!complete || !result.Faithful))
 		})
 	}
 	return cmd
@@ -93,30 +90,15 @@ func flagNames(flags *pflag.FlagSet) (names []string) {
 }
 
 // readFleet fails on any bad line: a mirror that quietly lacks a cluster is of no use there.
-func readFleet(in *inputs, path string) ([]*tenonv1.ResolveBatchRequest, error) {
-	file, err := in.open(path)
-	if err != nil {
-		return nil, err
+func readFleet(in *inputs, path string) (items []*tenonv1.ResolveBatchRequest, _ error) {
+	err := eachRequest(in, path, func(id string, req *tenonv1.ResolveRequest, fault error) error {
+		items = append(items, &tenonv1.ResolveBatchRequest{Id: id, Request: req})
+		return fault
+	})
+	if err == nil && items == nil {
+		err = fmt.Errorf("%s has no request", inputName(path))
 	}
-	defer file.Close()
-	var items []*tenonv1.ResolveBatchRequest
-	for lines := newItemReader(path, file); ; {
-		item, failure, err := lines.next()
-		switch {
-		case errors.Is(err, io.EOF) && items == nil:
-			return nil, fmt.Errorf("%s has no request", inputName(path))
-		case errors.Is(err, io.EOF):
-			return items, nil
-		case err != nil:
-			return nil, err
-		case failure != nil:
-			return nil, errors.New(failure.GetError().GetMessage())
-		case item.Request == nil:
-			return nil, fmt.Errorf("%s:%d: the request is missing", inputName(path), lines.number)
-		}
-		item.Id = cmp.Or(item.Id, fmt.Sprintf("%s:%d", inputName(path), lines.number))
-		items = append(items, item)
-	}
+	return items, err
 }
 
 // mirrorAll mirrors some requests, and writes its notes to stderr.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tenon-resolver/tenon/cmd/tenon/internal/render"
@@ -25,57 +26,43 @@ func showProgress(ctx context.Context, w io.Writer, what string) (_ context.Cont
 	if !ok {
 		return ctx, func() {}
 	}
-	m := &meter{w: w, width: cmp.Or(width, 80), what: what}
-	stop := make(chan struct{})
+	return drawProgress(ctx, w, cmp.Or(width, 80), what)
+}
+
+func drawProgress(ctx context.Context, w io.Writer, width int, what string) (_ context.Context, done func()) {
+	var latest atomic.Pointer[stage]
+	latest.Store(&stage{what: what})
+	start, ticks, stop := time.Now(), time.Tick(redrawEvery), make(chan struct{})
 	var drawing sync.WaitGroup
 	drawing.Go(func() {
-		ticker := time.NewTicker(redrawEvery)
-		defer ticker.Stop()
-		m.run(time.Now(), ticker.C, stop)
+		for erase := ""; ; erase = clearLine {
+			select {
+			case <-ticks:
+				fmt.Fprint(w, clearLine, text.Clip(latest.Load().line(time.Since(start)), width-1))
+			case <-stop:
+				fmt.Fprint(w, erase)
+				return
+			}
+		}
 	})
-	return progress.With(ctx, m.report), func() {
+	return progress.With(ctx, func(what string, done, total int) { latest.Store(&stage{what, done, total}) }), func() {
 		close(stop)
 		drawing.Wait()
 	}
 }
 
-type meter struct {
-	w     io.Writer
-	width int
-
-	mu          sync.Mutex
+// stage is how far some work is.
+type stage struct {
 	what        string
 	done, total int
 }
 
-func (m *meter) report(what string, done, total int) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.what, m.done, m.total = what, done, total
-}
-
-func (m *meter) run(start time.Time, ticks <-chan time.Time, stop <-chan struct{}) {
-	for drawn := false; ; drawn = true {
-		select {
-		case now := <-ticks:
-			fmt.Fprint(m.w, clearLine, text.Clip(m.line(now.Sub(start)), m.width-1))
-		case <-stop:
-			if drawn {
-				fmt.Fprint(m.w, clearLine)
-			}
-			return
-		}
-	}
-}
-
-func (m *meter) line(elapsed time.Duration) string {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	line := render.Line(m.what)
-	if m.total > 0 {
-		line += fmt.Sprintf(": %d of %d (%d%%)", m.done, m.total, 100*int64(m.done)/int64(m.total))
-	} else if m.done > 0 {
-		line += fmt.Sprintf(": %d", m.done)
+func (s stage) line(elapsed time.Duration) string {
+	line := render.Line(s.what)
+	if s.total > 0 {
+		line += fmt.Sprintf(": %d of %d (%d%%)", s.done, s.total, 100*int64(s.done)/int64(s.total))
+	} else if s.done > 0 {
+		line += fmt.Sprintf(": %d", s.done)
 	}
 	return fmt.Sprintf("%s, %.1fs", line, elapsed.Seconds())
 }

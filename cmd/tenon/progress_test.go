@@ -3,23 +3,22 @@ package main
 import (
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
+
+	"github.com/tenon-resolver/tenon/internal/progress"
 )
 
 func TestMeterDrawsOneLineAndErasesIt(t *testing.T) {
-	for ticks, want := range []string{"", clearLine + `load\u001b: 25 of 200 (12%), 1.5s` + clearLine} {
-		var screen strings.Builder
-		m := &meter{w: &screen, width: 80}
-		m.report("load\x1b", 25, 200)
-		start, clock, stop := time.Now(), make(chan time.Time), make(chan struct{})
-		go func() {
-			for range ticks {
-				clock <- start.Add(1500 * time.Millisecond)
+	for ticks, want := range []string{"", clearLine + `load\u001b: 25 of 200 (12%), 0.2s` + clearLine} {
+		synctest.Test(t, func(t *testing.T) {
+			var screen strings.Builder
+			ctx, done := drawProgress(t.Context(), &screen, 80, "start")
+			progress.From(ctx)("load\x1b", 25, 200)
+			time.Sleep(time.Duration(ticks)*redrawEvery + redrawEvery/2)
+			if done(); screen.String() != want {
+				t.Errorf("after %d ticks: got %q, want %q", ticks, screen.String(), want)
 			}
-			close(stop)
-		}()
-		if m.run(start, clock, stop); screen.String() != want {
-			t.Errorf("after %d ticks: got %q, want %q", ticks, screen.String(), want)
-		}
+		})
 	}
 }

@@ -73,11 +73,11 @@ func (s *serviceFlags) open(ctx context.Context, cmd *cobra.Command) (service, e
 	if s.timeout < 0 {
 		return nil, fmt.Errorf("--timeout %s is negative", s.timeout)
 	}
-	chosen, err := either(cmd.Flags(), "catalog", "server")
+	remote, err := rivalWins(cmd.Flags(), "catalog", "server")
 	switch {
 	case err != nil:
 		return nil, err
-	case chosen == "server":
+	case remote:
 		return s.server.dial(s.timeout)
 	}
 	if err := needs(cmd.Flags(), "--server", "tls", "tls-ca", "tls-cert", "tls-key", "tls-server-name"); err != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -174,14 +173,15 @@ func (f *fleetFlags) surveyAll(ctx context.Context, cmd *cobra.Command, svc serv
 		})
 	}
 	if f.file != "" {
-		err = f.eachLine(ctx, func(id string, req *tenonv1.ResolveRequest, failure string) {
+		err = eachRequest(f.in, f.file, func(id string, req *tenonv1.ResolveRequest, fault error) error {
 			start(id, func(c *surveyed) error {
-				if failure != "" {
-					c.failures = append(c.failures, failure)
+				if fault != nil {
+					c.failures = append(c.failures, fault.Error())
 					return nil
 				}
 				return f.add(ctx, c, resolve, "", req)
 			})
+			return ctx.Err()
 		})
 	}
 	return results, cmp.Or(group.Wait(), err)
@@ -194,32 +194,6 @@ func readOne(ctx context.Context, c fleetCluster, cores chan struct{}) (*cluster
 		defer func() { <-cores }()
 	}
 	return c.read(ctx)
-}
-
-// eachLine gives each the id of each line of the file, and its request or its fault.
-func (f *fleetFlags) eachLine(ctx context.Context, each func(id string, req *tenonv1.ResolveRequest, failure string)) error {
-	file, err := f.in.open(f.file)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	for items := newItemReader(f.file, file); ctx.Err() == nil; {
-		item, failure, err := items.next()
-		line := fmt.Sprintf("%s:%d", inputName(f.file), items.number)
-		switch {
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
-			return err
-		case failure != nil:
-			each(cmp.Or(failure.Id, line), nil, failure.GetError().GetMessage())
-		case item.Request == nil:
-			each(cmp.Or(item.Id, line), nil, line+": the request is missing")
-		default:
-			each(cmp.Or(item.Id, line), item.Request, "")
-		}
-	}
-	return ctx.Err()
 }
 
 // addScopes surveys a cluster's scopes in parallel, since a hub has one for each of its fleet.

@@ -60,17 +60,16 @@ unless the last stop is reached.`,
 
 // tripFlags make a PlanClusterUpgradeRequest, or add to the one in a file.
 type tripFlags struct {
-	file, to string
-	request  requestFlags // only some of them are registered
-	cluster  clusterFlags
+	requestFlags // only some of them are registered
+	to           string
 }
 
 func (t *tripFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVarP(&t.file, "file", "f", "", "read the request and its stops from a JSON or YAML `FILE`, or - for standard input")
 	flags.StringVar(&t.to, "to", "", "the `VERSION` to end on")
-	flags.StringSliceVar(&t.request.removes, "remove", nil, "remove this `PACKAGE` in the first leg (repeatable)")
-	t.request.registerInstaller(cmd)
+	flags.StringSliceVar(&t.removes, "remove", nil, "remove this `PACKAGE` in the first leg (repeatable)")
+	t.registerInstaller(cmd)
 	t.cluster.register(flags)
 }
 
@@ -86,11 +85,11 @@ func (t *tripFlags) build(cmd *cobra.Command, args []string) (*tenonv1.PlanClust
 		return nil, err
 	}
 	today := cmp.Or(req.Request, new(tenonv1.ResolveRequest))
-	req.Request, today.Cluster, today.Removes = today, overlay(today.Cluster, facts), append(today.Removes, t.request.removes...)
+	req.Request, today.Cluster, today.Removes = today, overlay(today.Cluster, facts), append(today.Removes, t.removes...)
 	if today.Cluster == nil {
 		return nil, errors.New("name the cluster with --cluster, --objects, --live or --kubeconfig, or give a request with -f")
 	}
-	if err := cmp.Or(t.request.addInstalls(today, args, nil), t.request.addPolicy(today, false), t.cluster.complete(today, true)); err != nil {
+	if err := cmp.Or(t.addInstalls(today, args, nil), t.addPolicy(today, false), t.cluster.complete(today, true)); err != nil {
 		return nil, err
 	}
 	switch {
