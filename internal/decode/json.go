@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"iter"
 	"regexp"
+	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,12 +21,15 @@ type jsonReader struct {
 	tree    tree
 	blanker commentBlanker
 	decoder jsontext.Decoder
+	recent  [512]string // by hash
 
 	// The decoder tells offsets, and a Value needs lines.
 	offset int64
 	line   int32        // at offset
 	ahead  bytes.Buffer // what the decoder has read past offset
 }
+
+var textSeed = maphash.MakeSeed()
 
 // jsonReaders keeps the buffers of one file for the next.
 var jsonReaders = sync.Pool{New: func() any { return new(jsonReader) }}
@@ -47,11 +52,11 @@ func jsonDocuments(text io.Reader) iter.Seq2[Value, *Error] {
 		r.reset(text)
 		for {
 			r.tree = r.tree[:0]
-			first, err := r.token()
+			first, err := r.decoder.ReadToken()
 			if errors.Is(err, io.EOF) {
 				return
 			} else if err == nil {
-				err = r.value(first, node{line: r.line})
+				err = r.value(first, node{line: r.lineAt(r.decoder.InputOffset())})
 			}
 			if err != nil {
 				yield(nil, r.fault(err))
@@ -64,15 +69,11 @@ func jsonDocuments(text io.Reader) iter.Seq2[Value, *Error] {
 	}
 }
 
-func (r *jsonReader) token() (jsontext.Token, error) {
-	token, err := r.decoder.ReadToken()
-	r.moveTo(r.decoder.InputOffset())
-	return token, err
-}
-
-func (r *jsonReader) moveTo(offset int64) {
+// lineAt returns the line of an offset, which is not before the last one given.
+func (r *jsonReader) lineAt(offset int64) int32 {
 	r.line += int32(bytes.Count(r.ahead.Next(int(offset-r.offset)), newline))
 	r.offset = offset
+	return r.line
 }
 
 // value adds the value that starts with first as n, which has its key and line already.
@@ -91,9 +92,19 @@ func (r *jsonReader) value(first jsontext.Token, n node) error {
 	case 't', 'f':
 		n.kind = Bool
 	}
-	n.size, n.text = 1, first.String()
+	n.size, n.text = 1, r.text(first)
 	r.tree = append(r.tree, n)
 	return nil
+}
+
+// text returns a token's text. Most recur, and then share one string.
+func (r *jsonReader) text(token jsontext.Token) string {
+	text := token.String()
+	kept := &r.recent[maphash.String(textSeed, text)%uint64(len(r.recent))]
+	if *kept != text {
+		*kept = strings.Clone(text)
+	}
+	return *kept
 }
 
 func (r *jsonReader) collection(n node, end jsontext.Kind) error {
@@ -102,7 +113,7 @@ func (r *jsonReader) collection(n node, end jsontext.Kind) error {
 	}
 	at := r.tree.open(n)
 	for {
-		token, err := r.token()
+		token, err := r.decoder.ReadToken()
 		if err != nil {
 			return err
 		}
@@ -110,10 +121,10 @@ func (r *jsonReader) collection(n node, end jsontext.Kind) error {
 			r.tree.close(at)
 			return nil
 		}
-		child := node{line: r.line}
+		child := node{line: r.lineAt(r.decoder.InputOffset())}
 		if n.kind == Map {
-			child.key = token.String()
-			if token, err = r.token(); err != nil {
+			child.key = r.text(token)
+			if token, err = r.decoder.ReadToken(); err != nil {
 				return err
 			}
 		}
@@ -128,13 +139,14 @@ var jsonQuotation = regexp.MustCompile(`^(invalid (?:character|escape sequence|s
 
 // fault gives an error its line.
 func (r *jsonReader) fault(err error) *Error {
+	offset := r.decoder.InputOffset()
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		r.moveTo(max(r.offset, syntax.ByteOffset))
+		offset = max(offset, syntax.ByteOffset)
 		cause := jsonQuotation.ReplaceAllString(syntax.Err.Error(), "$1 $2 ")
 		if errors.Is(err, io.ErrUnexpectedEOF) {
 			cause = "the text ends in the middle of a value"
 		}
 		err = fmt.Errorf("%w: %s", errInvalidJSON, cause)
 	}
-	return &Error{Line: int(r.line), Err: err}
+	return &Error{Line: int(r.lineAt(offset)), Err: err}
 }

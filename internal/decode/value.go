@@ -1,8 +1,11 @@
 package decode
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
+	"slices"
+	"strings"
 )
 
 // Kind is the shape of a Value.
@@ -156,19 +159,25 @@ func (t tree) close(at int) {
 	if v[0].kind != Map {
 		return
 	}
-	winners := map[string]*node{}
-	for entry := range v.children {
-		if later := &entry[0]; later.flags&hidden == 0 {
-			winners[later.key] = winner(winners[later.key], later)
+	entries := make([]int, 0, 16)
+	for i := 1; i < len(v); i += int(v[i].size) {
+		if v[i].flags&hidden == 0 {
+			entries = append(entries, i)
 		}
+	}
+	slices.SortFunc(entries, func(a, b int) int { return cmp.Or(strings.Compare(v[a].key, v[b].key), a-b) })
+	var last *node
+	for _, i := range entries {
+		last = winner(last, &v[i])
 	}
 }
 
-// winner returns which of two entries with one key counts, and hides the
-// other. The later wins, except that what is merged loses to what is written.
+// winner returns later, unless the two entries have one key. Then it returns the one
+// that counts, and hides the other. The later wins, except that what is merged loses
+// to what is written.
 func winner(earlier, later *node) *node {
 	switch {
-	case earlier == nil:
+	case earlier == nil || earlier.key != later.key:
 		return later
 	case earlier.flags&merged != 0:
 	case later.flags&merged != 0:

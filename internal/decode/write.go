@@ -2,6 +2,7 @@ package decode
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -15,6 +16,11 @@ func (v Value) JSON() json.RawMessage { return v.appendJSON(nil, false) }
 // given type. A version or name in a built-in type is text even if it was not
 // quoted, and configuration is read as Helm reads it.
 func (v Value) AppendTyped(dst []byte, typ string) []byte {
+	size := 0
+	for i := range v {
+		size += len(v[i].key) + len(v[i].text) + len(`"":"",`)
+	}
+	dst = slices.Grow(dst, size)
 	switch {
 	case typ == "tenon.constraint":
 		return v.AppendConstraint(dst)

@@ -56,8 +56,7 @@ func Read(shape *decode.Shape, entry decode.Value) model.Property {
 	case name == Constraint && value.Kind() == decode.Map && Qualified(entry):
 		return ObjectOf(value.AppendConstraint(nil)).WithQualifiers(entry, value).As(Constraint)
 	}
-	const usualSize = 96
-	return model.Property{Type: name, Value: value.AppendTyped(make([]byte, 0, usualSize), name)}
+	return model.Property{Type: name, Value: value.AppendTyped(nil, name)}
 }
 
 // ReadAll reads a properties list.

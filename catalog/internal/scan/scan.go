@@ -134,7 +134,11 @@ func (s *scanner) add(spec *build.Spec, file string, doc decode.Value) error {
 
 // join returns the first fault of results, or else all that they have.
 func join(results []result, findings []model.Finding) (*build.Spec, error) {
-	all := &build.Spec{Findings: findings}
+	bundles := 0
+	for i := range results {
+		bundles += len(results[i].spec.Bundles)
+	}
+	all := &build.Spec{Findings: findings, Bundles: make([]build.BundleSpec, 0, bundles)}
 	var directories []*bundledir.Bundle
 	for _, r := range results {
 		if r.err != nil {
