@@ -8,7 +8,6 @@ package expr
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/google/cel-go/common/types"
@@ -83,13 +82,10 @@ func (e *evaluation) chargeSize(v ref.Val, rate int64) {
 // that expression's value, and may put an equivalent in its place.
 type meter struct {
 	interpreter.InterpretableV2
-	id   int64
 	pass meterFunc
 }
 
 type meterFunc func(*evaluation, ref.Val) ref.Val
-
-func (m *meter) ID() int64 { return m.id }
 
 func (m *meter) Eval(vars interpreter.Activation) ref.Val { return m.Exec(interpreter.AsFrame(vars)) }
 
@@ -174,13 +170,8 @@ type meters map[int64]meterFunc
 
 // install is the decorator that swaps a placeholder call for its meter.
 func (m meters) install(node interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
-	call, ok := node.(interpreter.InterpretableCall)
-	if !ok || call.Function() != meterFunction {
-		return node, nil
+	if call, ok := node.(interpreter.InterpretableCall); ok && call.Function() == meterFunction {
+		return &meter{call.Args()[0], m[call.ID()]}, nil
 	}
-	pass := m[call.ID()]
-	if pass == nil {
-		return nil, fmt.Errorf("no meter for node %d", call.ID())
-	}
-	return &meter{InterpretableV2: call.Args()[0], id: call.ID(), pass: pass}, nil
+	return node, nil
 }

@@ -27,40 +27,34 @@ func newRewriter(tree *ast.AST) *rewriter {
 	return &rewriter{ExprFactory: ast.NewExprFactory(), lastID: ast.MaxID(tree), meters: meters{}}
 }
 
-func (r *rewriter) call(function string, arg ast.Expr) ast.Expr {
+// wrap turns e into a call on what it was. That keeps its id, under which the
+// checker has recorded its type.
+func (r *rewriter) wrap(e ast.Expr, function string) {
+	inner := r.NewUnspecifiedExpr(e.ID())
+	inner.SetKindCase(e)
 	r.lastID++
-	return r.NewCall(r.lastID, function, arg)
+	e.SetKindCase(nil) // so that it is renumbered alone
+	e.RenumberIDs(func(int64) int64 { return r.lastID })
+	e.SetKindCase(r.NewCall(e.ID(), function, inner))
 }
 
-func (r *rewriter) metered(e ast.Expr, pass meterFunc) ast.Expr {
-	call := r.call(meterFunction, e)
-	r.meters[call.ID()] = pass
-	return call
-}
-
-// mapEntries replaces each key and value of the map literal e.
-func (r *rewriter) mapEntries(e ast.Expr, key, value func(ast.Expr) ast.Expr) {
-	entries := make([]ast.EntryExpr, e.AsMap().Size())
-	for i, entry := range e.AsMap().Entries() {
-		pair := entry.AsMapEntry()
-		entries[i] = r.NewMapEntry(entry.ID(), key(pair.Key()), value(pair.Value()), pair.IsOptional())
-	}
-	e.SetKindCase(r.NewMap(e.ID(), entries))
+func (r *rewriter) meter(e ast.Expr, pass meterFunc) {
+	r.wrap(e, meterFunction)
+	r.meters[e.ID()] = pass
 }
 
 // typeKeysAsDyn wraps each computed map key in dyn(). Otherwise {a: a} doubles the
 // size of a type, and a short rule takes exponential time to check.
 func typeKeysAsDyn(tree *ast.AST) {
 	r := newRewriter(tree)
-	asDyn := func(key ast.Expr) ast.Expr {
-		if key.Kind() == ast.LiteralKind {
-			return key
-		}
-		return r.call(overloads.TypeConvertDyn, key)
-	}
 	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
-		if e.Kind() == ast.MapKind {
-			r.mapEntries(e, asDyn, func(value ast.Expr) ast.Expr { return value })
+		if e.Kind() != ast.MapKind {
+			return
+		}
+		for _, entry := range e.AsMap().Entries() {
+			if key := entry.AsMapEntry().Key(); key.Kind() != ast.LiteralKind {
+				r.wrap(key, overloads.TypeConvertDyn)
+			}
 		}
 	}))
 }
@@ -86,41 +80,35 @@ func (r *rewriter) visit(e ast.Expr) estimate {
 	cost := estimate{1, 1}
 	// A collection is charged for what it holds, so that no value is larger than
 	// what was paid for it.
-	element := func(e ast.Expr) ast.Expr {
-		cost.add(r.visit(e))
-		if isSmallLiteral(e) {
-			return e
+	hold := func(elements ...ast.Expr) {
+		for _, element := range elements {
+			if cost.add(r.visit(element)); !isSmallLiteral(element) {
+				r.meter(element, sizeCharge(1))
+			}
 		}
-		return r.metered(e, sizeCharge(1))
 	}
 	switch e.Kind() {
 	case ast.SelectKind:
 		cost.add(r.visit(e.AsSelect().Operand()))
 	case ast.ListKind:
-		elements := make([]ast.Expr, e.AsList().Size())
-		for i, old := range e.AsList().Elements() {
-			elements[i] = element(old)
-		}
-		e.SetKindCase(r.NewList(e.ID(), elements, nil))
+		hold(e.AsList().Elements()...)
 	case ast.MapKind:
-		r.mapEntries(e, element, element)
-	case ast.StructKind:
-		fields := make([]ast.EntryExpr, len(e.AsStruct().Fields()))
-		for i, old := range e.AsStruct().Fields() {
-			field := old.AsStructField()
-			fields[i] = r.NewStructField(old.ID(), field.Name(), element(field.Value()), field.IsOptional())
+		for _, entry := range e.AsMap().Entries() {
+			hold(entry.AsMapEntry().Key(), entry.AsMapEntry().Value())
 		}
-		e.SetKindCase(r.NewStruct(e.ID(), e.AsStruct().TypeName(), fields))
+	case ast.StructKind:
+		for _, field := range e.AsStruct().Fields() {
+			hold(field.AsStructField().Value())
+		}
 	case ast.CallKind:
-		cost.add(r.visitCall(e))
+		cost.add(r.visitCall(e.AsCall()))
 	case ast.ComprehensionKind:
-		cost.add(r.visitLoop(e))
+		cost.add(r.visitLoop(e.AsComprehension()))
 	}
 	return cost
 }
 
-func (r *rewriter) visitLoop(e ast.Expr) estimate {
-	loop := e.AsComprehension()
+func (r *rewriter) visitLoop(loop ast.ComprehensionExpr) estimate {
 	var cost, turn estimate
 	for _, part := range []ast.Expr{loop.IterRange(), loop.AccuInit(), loop.Result()} {
 		cost.add(r.visit(part))
@@ -135,31 +123,22 @@ func (r *rewriter) visitLoop(e ast.Expr) estimate {
 		turns = over.AsMap().Size()
 	}
 	cost.add(estimate{worst: int64(turns) * turn.worst})
-	e.SetKindCase(r.NewComprehension(e.ID(), r.metered(loop.IterRange(), sortedRange), loop.IterVar(), loop.AccuVar(),
-		loop.AccuInit(), r.metered(loop.LoopCondition(), flatCharge(turn.once)), loop.LoopStep(), loop.Result()))
+	r.meter(loop.IterRange(), sortedRange)
+	r.meter(loop.LoopCondition(), flatCharge(turn.once))
 	return cost
 }
 
-func (r *rewriter) visitCall(e ast.Expr) estimate {
-	call := e.AsCall()
-	var operands []ast.Expr
+func (r *rewriter) visitCall(call ast.CallExpr) estimate {
+	operands := call.Args()
 	if call.IsMemberFunction() {
-		operands = append(operands, call.Target())
+		operands = append([]ast.Expr{call.Target()}, operands...)
 	}
-	operands = append(operands, call.Args()...)
 	var cost estimate
-	wrapped := make([]ast.Expr, len(operands))
 	for i, operand := range operands {
 		cost.add(r.visit(operand))
-		wrapped[i] = operand
 		if pass := r.operandCharge(call.FunctionName(), operands, i); pass != nil {
-			wrapped[i] = r.metered(operand, pass)
+			r.meter(operand, pass)
 		}
-	}
-	if call.IsMemberFunction() {
-		e.SetKindCase(r.NewMemberCall(e.ID(), call.FunctionName(), wrapped[0], wrapped[1:]...))
-	} else {
-		e.SetKindCase(r.NewCall(e.ID(), call.FunctionName(), wrapped...))
 	}
 	return cost
 }
