@@ -34,7 +34,7 @@ func NearestWithin(typed string, names iter.Seq[string], edits int) string {
 		if gap := len(name) - len(typed); gap > edits || -gap > edits || len(name) > longestName {
 			continue
 		}
-		d := Distance(typed, name)
+		d := distance(typed, name)
 		if d < edits || d == edits && (best == "" || name < best) {
 			best, edits = name, d
 		}
@@ -42,9 +42,9 @@ func NearestWithin(typed string, names iter.Seq[string], edits int) string {
 	return best
 }
 
-// Distance counts the bytes to insert, delete, change or swap with a neighbour
+// distance counts the bytes to insert, delete, change or swap with a neighbour
 // to turn a into b, whatever their letter case.
-func Distance(a, b string) int {
+func distance(a, b string) int {
 	a, b = strings.ToLower(a), strings.ToLower(b)
 	width := len(b) + 1
 	rows := make([]int, 3*width)

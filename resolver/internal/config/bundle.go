@@ -70,7 +70,7 @@ func compileBundle(b *model.Bundle) (*compiled, error) {
 	c.addSubcharts(chart, b.Name, b.Catalog, usual)
 	for _, path := range c.umbrella.Missing() {
 		c.missing = append(c.missing, fmt.Sprintf("%s declares the subchart %s, which is not in its charts folder. Helm needs it, and tenon cannot check %s against its schema.",
-			b.Name, text.Quote(path[len(path)-1]), text.Pointer(pointer(path))))
+			b.Name, text.Quote(path[len(path)-1]), text.Pointer(schema.Pointer(path))))
 	}
 	return c, nil
 }
@@ -95,7 +95,7 @@ func compileSchema(raw json.RawMessage, owner string, catalog *model.Catalog, us
 	}
 	s.Expect(usual)
 	c := &compiledSchema{Schema: s}
-	for _, missing := range s.Unresolved() {
+	for _, missing := range s.Unresolved {
 		c.unresolved = append(c.unresolved, fmt.Sprintf("The schema of %s %s.", owner, missing))
 	}
 	return c
@@ -116,7 +116,7 @@ func readDefaults(raw json.RawMessage) (*node, error) {
 	if decoder.Decode(&plain) != nil {
 		return nil, errors.New("they are not a JSON object")
 	}
-	if path, found := findInexact(plain, ""); found {
+	if path, found := findInexact(raw); found {
 		return nil, fmt.Errorf("%s %s", text.Pointer(path), inexactInteger)
 	}
 	values, err := structpb.NewStruct(plain)
@@ -133,23 +133,17 @@ func readDefaults(raw json.RawMessage) (*node, error) {
 }
 
 // findInexact returns the pointer to the first integer that a double would round.
-func findInexact(value any, path jsontext.Pointer) (jsontext.Pointer, bool) {
-	switch value := value.(type) {
-	case json.Number:
-		x, _ := value.Float64()
-		return path, !strings.ContainsAny(string(value), ".eE") && strconv.FormatFloat(x, 'f', 0, 64) != string(value)
-	case []any:
-		for i, item := range value {
-			if at, found := findInexact(item, path.AppendToken(strconv.Itoa(i))); found {
-				return at, true
-			}
-		}
-	case map[string]any:
-		for _, name := range sortedKeys(value) {
-			if at, found := findInexact(value[name], path.AppendToken(name)); found {
-				return at, true
-			}
+func findInexact(raw json.RawMessage) (jsontext.Pointer, bool) {
+	d := jsontext.NewDecoder(bytes.NewBuffer(raw))
+	for token, err := d.ReadToken(); err == nil; token, err = d.ReadToken() {
+		if token.Kind() == '0' && isInexact(token.String()) {
+			return d.StackPointer(), true
 		}
 	}
 	return "", false
+}
+
+func isInexact(number string) bool {
+	x, _ := strconv.ParseFloat(number, 64)
+	return !strings.ContainsAny(number, ".eE") && strconv.FormatFloat(x, 'f', 0, 64) != number
 }

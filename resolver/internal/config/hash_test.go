@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"pgregory.net/rapid"
+
+	"github.com/tenon-resolver/tenon/internal/readonly"
 )
 
 // These hashes are stored in clusters, and must never change. They were computed
@@ -62,5 +64,13 @@ func TestCanonicalForm(t *testing.T) {
 		if got := configure(t, kiln(""), request(nil, layer("mine", object{"v": c.value}))).Config.GetHash(); got != want {
 			t.Errorf("%v does not hash as %s", c.value, c.want)
 		}
+	}
+}
+
+func TestNegativeZeroIsNotBorrowed(t *testing.T) {
+	req := request(nil, layer("mine", object{"a": 1, "b": []any{object{"zero": math.Copysign(0, -1)}, 2}, "c": 3}))
+	got := valuesOf(must(compile(req).Merge(readonly.Promise(t.Context()), input(kiln(""), req))).Config)
+	if got, want := toJSON(got.GetValues().AsMap()), `{"a":1,"b":[{"zero":0},2],"c":3}`; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

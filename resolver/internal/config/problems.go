@@ -29,8 +29,8 @@ func (v *view) describe(b *schema.Budget, refusals []refusal) []string {
 			}
 			problems = append(problems, problem+".")
 		}
-		for _, fault := range r.Faults() {
-			others = append(others, v.describeFault(b, fault.Under(r.prefix)))
+		for _, fault := range r.Faults(r.prefix) {
+			others = append(others, v.describeFault(b, fault))
 			if b.Err() != nil {
 				return nil
 			}
@@ -75,7 +75,7 @@ func (v *view) notAllowed(path jsontext.Pointer) string {
 	if len(setters) == 0 { // it is a null, or a subchart brings it
 		setters = v.at(path).sources()
 	}
-	if slices.ContainsFunc(v.sections[1:], func(s section) bool { return pointer(s.path).AppendToken(helm.GlobalKey) == path }) {
+	if slices.ContainsFunc(v.sections[1:], func(s section) bool { return schema.Pointer(s.path).AppendToken(helm.GlobalKey) == path }) {
 		return fmt.Sprintf("Helm gives every subchart its globals, as %s, which the schema does not allow", text.Pointer(path))
 	}
 	return fmt.Sprintf("%s %s, which the schema does not allow", subject(setters, "set"), v.name(path))

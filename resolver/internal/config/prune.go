@@ -26,7 +26,7 @@ func (d *document) mergeAndCheck(b *schema.Budget, c *compiled) (problems []stri
 			return v.problems, v.sections
 		}
 		for _, s := range v.sections {
-			if path := pointer(s.path); !begun[path] {
+			if path := schema.Pointer(s.path); !begun[path] {
 				begun[path] = true
 				d.findAlwaysForbidden(b, s, toPrune)
 			}
@@ -78,7 +78,7 @@ func (v *view) check(b *schema.Budget, keys map[key]bool) (refusals []refusal) {
 		if s.Schema == nil {
 			continue
 		}
-		prefix := pointer(s.path)
+		prefix := schema.Pointer(s.path)
 		setters := func(path jsontext.Pointer) []*node {
 			if k := v.key(prefix + path); b.Spend(len(k.in.parts) / schema.BytesPerStep) {
 				return k.setters()

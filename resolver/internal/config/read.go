@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/tenon-resolver/tenon/internal/limits"
 	"github.com/tenon-resolver/tenon/internal/text"
+	"github.com/tenon-resolver/tenon/resolver/internal/schema"
 )
 
 // valueBytes is what each value counts for in a layer's size, beside its text.
@@ -21,32 +21,22 @@ const valueBytes = 100
 type reader struct {
 	layer *layer
 	path  []string
-	// changed counts the values that it did not take as they are.
-	changed int
+	// copies means that no more nodes may stand for the values that they were read
+	// from: those are not the request's, or may hold one that was changed.
+	copies bool
 }
 
 // readValues sets l's values and size.
 func (l *layer) readValues(values *structpb.Struct) (err error) {
-	r := reader{layer: l}
-	if l.values, err = r.fields(values.GetFields(), 0); err == nil && values != nil {
-		r.remember(l.values, structpb.NewStructValue(values), 0)
+	r := reader{layer: l, copies: l.role == roleDefaults || values == nil}
+	if l.values, err = r.fields(values.GetFields(), 0); err == nil && !r.copies {
+		l.values.given = structpb.NewStructValue(values)
 	}
 	return err
 }
 
-// remember gives n the request's value, unless the count of changes has passed before.
-func (r *reader) remember(n *node, given *structpb.Value, before int) {
-	if r.changed == before && r.layer.role != roleDefaults {
-		n.given = given
-	}
-}
-
 func (r *reader) fail(fault string) error {
-	var path jsontext.Pointer
-	for _, step := range r.path {
-		path = path.AppendToken(step)
-	}
-	return fmt.Errorf("%s %s", text.Pointer(path), fault)
+	return fmt.Errorf("%s %s", text.Pointer(schema.Pointer(r.path)), fault)
 }
 
 // value reads the value at step, under a path of pathBytes.
@@ -64,10 +54,9 @@ func (r *reader) value(step string, v *structpb.Value, pathBytes int) (*node, er
 	case len(r.path) >= limits.Nesting && (v.GetStructValue() != nil || v.GetListValue() != nil):
 		return nil, r.fail(fmt.Sprintf("is nested deeper than the limit of %d levels", limits.Nesting))
 	}
-	before := r.changed
 	n, err := r.content(v, pathBytes)
-	if err == nil {
-		r.remember(n, v, before)
+	if err == nil && !r.copies {
+		n.given = v
 	}
 	return n, err
 }
@@ -102,8 +91,7 @@ func (r *reader) number(x float64) (*node, error) {
 		return nil, r.fail(inexactInteger)
 	}
 	if x == 0 && math.Signbit(x) { // it hashes as 0 does
-		x = 0
-		r.changed++
+		x, r.copies = 0, true
 	}
 	return newScalar(x, r.layer), nil
 }

@@ -26,7 +26,6 @@ type Shared struct {
 // otherwise means that the request is malformed.
 func Compile(req *tenonv1.ResolveRequest, cache *Cache) (*Shared, error) {
 	s := &Shared{cache: cache, brief: req.GetView() == tenonv1.View_VIEW_BRIEF}
-	var size int64
 	rules := ruleSet{compiled: map[string]*expr.Rule{}}
 	shared := map[layerID]int{}
 	for i, spec := range req.GetSharedConfig() {
@@ -40,7 +39,7 @@ func Compile(req *tenonv1.ResolveRequest, cache *Cache) (*Shared, error) {
 		if first, ok := shared[l.layerID]; ok {
 			return nil, fmt.Errorf("sharedConfig[%d].name: the layer %s is also sharedConfig[%d]", i, l.layerID, first)
 		}
-		if size += l.size * int64(mostReached(l, req)); size > maxBytes {
+		if s.size += l.size * int64(mostReached(l, req)); s.size > maxBytes {
 			return nil, fmt.Errorf("sharedConfig[%d].values: %w", i, errTooLarge)
 		}
 		shared[l.layerID], l.position = i, i
@@ -59,7 +58,7 @@ func Compile(req *tenonv1.ResolveRequest, cache *Cache) (*Shared, error) {
 			if first, ok := shared[l.layerID]; ok && s.layers[first].covers(install.GetPackage()) {
 				return nil, fmt.Errorf("installs[%d].config[%d].name: the layer %s is also sharedConfig[%d]", i, j, l.layerID, first)
 			}
-			if size += l.size; size > maxBytes {
+			if s.size += l.size; s.size > maxBytes {
 				return nil, fmt.Errorf("installs[%d].config[%d].values: %w", i, j, errTooLarge)
 			}
 			own[l.layerID] = j
@@ -69,7 +68,6 @@ func Compile(req *tenonv1.ResolveRequest, cache *Cache) (*Shared, error) {
 			s.own[spec] = l
 		}
 	}
-	s.size = size
 	return s, nil
 }
 

@@ -40,7 +40,7 @@ func (d *document) view(b *schema.Budget, c *compiled) *view {
 	release, err := c.umbrella.Release(b, overrides(d.merged, d.defaults).plainMap())
 	if notMap, ok := errors.AsType[*helm.NotMapError](err); ok {
 		v.top = release.Part
-		path := pointer(notMap.Path)
+		path := schema.Pointer(notMap.Path)
 		v.problems = []string{fmt.Sprintf("%s %s, which must be a map: it holds the values of a subchart.", subject(v.at(path).sources(), "set"), text.Pointer(path))}
 		return v
 	} else if err != nil {
@@ -142,16 +142,9 @@ func (v *view) name(path jsontext.Pointer) string {
 	if v.top != nil {
 		for _, source := range slices.Backward(v.top.Sources(slices.Collect(path.Tokens()))[1:]) {
 			if v.merged.find(source) != nil {
-				return text.Pointer(pointer(source)) + ", passed on as " + text.Pointer(path)
+				return text.Pointer(schema.Pointer(source)) + ", passed on as " + text.Pointer(path)
 			}
 		}
 	}
 	return text.Pointer(path)
-}
-
-func pointer(keys []string) (path jsontext.Pointer) {
-	for _, name := range keys {
-		path = path.AppendToken(name)
-	}
-	return path
 }

@@ -91,30 +91,22 @@ type Fault struct {
 	Name        string
 }
 
-// Under returns f for a document that lies at a path in another.
-func (f Fault) Under(path jsontext.Pointer) Fault {
-	if f.Path = path + f.Path; f.RequiredBy != "" {
-		f.RequiredBy = path + f.RequiredBy
-	}
-	return f
-}
-
-// Faults returns what would still be wrong without the Forbidden keys. They come
-// in no fixed order, and may repeat.
-func (v *Invalid) Faults() []Fault {
+// Faults returns what would still be wrong without the Forbidden keys, with paths
+// that start with prefix. They come in no fixed order, and may repeat.
+func (v *Invalid) Faults(prefix jsontext.Pointer) []Fault {
 	c, cause := v.checker, v.cause
 	if len(v.forbidden) > 0 {
 		cause = c.validate(c.root, c.without(v.document, "", v.forbidden))
 	}
 	var faults []Fault
 	for _, e := range leaves(cause) {
-		faults = append(faults, faultsOf(e)...)
+		faults = append(faults, faultsOf(e, prefix)...)
 	}
 	return faults
 }
 
-func faultsOf(e *jsonschema.ValidationError) []Fault {
-	path := pointer(e.InstanceLocation)
+func faultsOf(e *jsonschema.ValidationError, prefix jsontext.Pointer) []Fault {
+	path := prefix + Pointer(e.InstanceLocation)
 	each := func(names []string, f Fault) (faults []Fault) {
 		for _, name := range names {
 			f.Path = path.AppendToken(name)
@@ -123,8 +115,8 @@ func faultsOf(e *jsonschema.ValidationError) []Fault {
 		return faults
 	}
 	switch k := e.ErrorKind.(type) {
-	case *kind.PropertyNames:
-		return []Fault{{Kind: WrongName, Name: k.Property}}
+	case *kind.PropertyNames: // its location is not to be trusted: the validator goes on to overwrite it
+		return []Fault{{Kind: WrongName, Path: prefix, Name: k.Property}}
 	case *kind.Required:
 		return each(k.Missing, Fault{Kind: MissingKey})
 	case *kind.Dependency:
@@ -137,7 +129,8 @@ func faultsOf(e *jsonschema.ValidationError) []Fault {
 	return []Fault{{Kind: WrongValue, Path: path, Requirement: requirement(e)}}
 }
 
-func pointer(tokens []string) (path jsontext.Pointer) {
+// Pointer returns the JSON pointer with some tokens.
+func Pointer(tokens []string) (path jsontext.Pointer) {
 	for _, token := range tokens {
 		path = path.AppendToken(token)
 	}

@@ -33,7 +33,7 @@ func TestCheck(t *testing.T) {
 	if got := invalid.Forbidden(); !slices.Equal(got, []jsontext.Pointer{"/siz~1e"}) || invalid.NearestKey(got[0]) != "size" {
 		t.Errorf("forbidden: got %q", got)
 	}
-	got := invalid.Faults()
+	got := invalid.Faults("")
 	slices.SortFunc(got, func(a, b schema.Fault) int { return cmp.Compare(a.Path, b.Path) })
 	want := []schema.Fault{{Kind: schema.MissingKey, Path: "/name"}, {Kind: schema.WrongValue, Path: "/size", Requirement: "must be at least 1"}}
 	if !slices.Equal(got, want) || b.Err() != nil {

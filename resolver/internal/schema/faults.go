@@ -87,15 +87,6 @@ func isWrongTag(e *jsonschema.ValidationError, depth int) bool {
 	return false
 }
 
-// wrongName returns the key that an error of propertyNames is about. The location
-// of such an error is not to be trusted: the validator goes on to overwrite it.
-func wrongName(e *jsonschema.ValidationError) (string, bool) {
-	if k, ok := e.ErrorKind.(*kind.PropertyNames); ok {
-		return k.Property, true
-	}
-	return "", false
-}
-
 // requirement says what the schema wants of a value, as a predicate. It uses the
 // schema's words alone: of the value it gives only the type.
 func requirement(e *jsonschema.ValidationError) string {
@@ -178,13 +169,13 @@ func requirementOfBranches(e *jsonschema.ValidationError) string {
 	for _, branch := range e.Causes {
 		var faults []string
 		for _, fault := range branch.Causes {
-			switch name, isName := wrongName(fault); {
-			case isName:
-				faults = append(faults, "no key may be named "+text.Quote(name))
+			switch name, isName := fault.ErrorKind.(*kind.PropertyNames); {
+			case isName: // it has no location; see faultsOf
+				faults = append(faults, "no key may be named "+text.Quote(name.Property))
 			case len(fault.InstanceLocation) == len(e.InstanceLocation):
 				faults = append(faults, "it "+requirement(fault))
 			default:
-				faults = append(faults, text.Pointer(pointer(fault.InstanceLocation))+" "+requirement(fault))
+				faults = append(faults, text.Pointer(Pointer(fault.InstanceLocation))+" "+requirement(fault))
 			}
 		}
 		slices.Sort(faults)

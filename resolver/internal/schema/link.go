@@ -92,12 +92,12 @@ func (l *linker) visit(p place) error {
 			return err
 		}
 	}
-	return p.subschemas(func(sub place, k keyword) error {
+	for sub, k := range p.subschemas {
 		if k.applies {
 			l.reach(sub)
 		}
-		return nil
-	})
+	}
+	return nil
 }
 
 func (r *resource) isRecursive() bool { return r.object()["$recursiveAnchor"] == true }

@@ -13,21 +13,21 @@ import (
 	"slices"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
 	"github.com/tenon-resolver/tenon/internal/text"
 )
 
 // Schema is a compiled JSON Schema. It is safe for concurrent use.
 type Schema struct {
-	root       *jsonschema.Schema
-	dynamic    map[string][]*jsonschema.Schema // as linker.dynamic
-	unresolved []string
-	baseline   *baseline // or nil
-}
+	// Unresolved says which references and drafts are unknown, and so ignored. Each
+	// completes "The schema ...".
+	Unresolved []string
 
-// Unresolved says which references and drafts are unknown, and so ignored. Each
-// result completes "The schema ...".
-func (s *Schema) Unresolved() []string { return s.unresolved }
+	root     *jsonschema.Schema
+	dynamic  map[string][]*jsonschema.Schema // as linker.dynamic
+	baseline *baseline                       // or nil
+}
 
 // errValidator is what a panic in the validator becomes. The panic's own text
 // might quote a value.
@@ -56,7 +56,7 @@ func Compile(raw json.RawMessage, catalog func(id string) json.RawMessage) (s *S
 	if err != nil {
 		return nil, err
 	}
-	s = &Schema{dynamic: map[string][]*jsonschema.Schema{}, unresolved: l.unresolved()}
+	s = &Schema{dynamic: map[string][]*jsonschema.Schema{}, Unresolved: l.unresolved()}
 	if s.root, err = c.Compile(l.sources[0].url); err != nil {
 		return nil, l.diagnose()
 	}
@@ -104,9 +104,9 @@ func (l *linker) diagnose() error {
 		}
 		var faults []string
 		for _, leaf := range leaves(invalid) {
-			at := place{source: p.source, pointer: p.pointer + pointer(leaf.InstanceLocation)}
-			if key, ok := wrongName(leaf); ok {
-				faults = append(faults, fmt.Sprintf("the key %s in %s is not allowed", text.Quote(key), p))
+			at := place{source: p.source, pointer: p.pointer + Pointer(leaf.InstanceLocation)}
+			if key, ok := leaf.ErrorKind.(*kind.PropertyNames); ok {
+				faults = append(faults, fmt.Sprintf("the key %s in %s is not allowed", text.Quote(key.Property), p))
 			} else {
 				faults = append(faults, fmt.Sprintf("%s %s", at, requirement(leaf)))
 			}

@@ -125,43 +125,29 @@ var keywords = map[string]keyword{
 	"unevaluatedProperties": {since: 2019, applies: true},
 }
 
-// subschemas visits what may be a schema under p, even under an unknown keyword.
-func (p place) subschemas(visit func(place, keyword) error) error {
+// subschemas yields what may be a schema under p, even under an unknown keyword.
+// A keyword holds a list of schemas, a map of named ones, or one.
+func (p place) subschemas(yield func(place, keyword) bool) {
 	for _, name := range sortedKeys(p.object()) {
-		switch name {
-		case "const", "default", "enum", "examples":
-			continue
-		}
-		k := keywords[name]
-		if err := p.step(name).members(k.named, func(sub place) error { return visit(sub, k) }); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// members visits the schemas of a keyword: a list, a map of named ones, or one.
-func (p place) members(named bool, visit func(place) error) error {
-	var names []string
-	switch value := p.value.(type) {
-	case []any:
-		for i, item := range value {
-			if _, isText := item.(string); !isText {
-				names = append(names, strconv.Itoa(i))
+		k, under := keywords[name], p.step(name)
+		switch fields, items := members(under.value); {
+		case name == "const" || name == "default" || name == "enum" || name == "examples":
+		case items != nil:
+			for i, item := range items {
+				if _, isText := item.(string); !isText && !yield(under.step(strconv.Itoa(i)), k) {
+					return
+				}
 			}
-		}
-	case map[string]any:
-		if !named {
-			return visit(p)
-		}
-		names = sortedKeys(value)
-	}
-	for _, name := range names {
-		if err := visit(p.step(name)); err != nil {
-			return err
+		case k.named:
+			for _, key := range sortedKeys(fields) {
+				if !yield(under.step(key), k) {
+					return
+				}
+			}
+		case fields != nil && !yield(under, k):
+			return
 		}
 	}
-	return nil
 }
 
 // load reads a document, and indexes its ids and anchors.
@@ -226,9 +212,12 @@ func (l *linker) index(p place, in *resource, depth int, stray bool) error {
 			in.anchors[name] = p
 		}
 	}
-	return p.subschemas(func(sub place, k keyword) error {
-		return l.index(sub, in, depth+1, stray || k.since == 0 || k.since > draftOf(dialect))
-	})
+	for sub, k := range p.subschemas {
+		if err := l.index(sub, in, depth+1, stray || k.since == 0 || k.since > draftOf(dialect)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // id returns the URL that a schema gives itself, and the fragment of that.
