@@ -30,7 +30,7 @@ type object map[string]json.RawMessage
 // constraints. A registry repeats some of them in other fields, and one backed
 // by SQLite has some only there: these are added where they are missing.
 func newBundleDoc(pkg, name string, b *api.Bundle) bundleDoc {
-	doc := bundleDoc{Schema: "olm.bundle", Package: pkg, Name: name, Image: b.GetBundlePath(), RelatedImages: relatedImages(b)}
+	doc := bundleDoc{Schema: "olm.bundle", Package: pkg, Name: name, Image: b.GetBundlePath()}
 	for _, p := range b.GetProperties() {
 		doc.Properties = append(doc.Properties, property{p.GetType(), valueOf(p.GetValue())})
 	}
@@ -56,7 +56,7 @@ func newBundleDoc(pkg, name string, b *api.Bundle) bundleDoc {
 	for _, gvk := range b.GetProvidedApis() {
 		add(apiProperty("olm.gvk", gvk))
 	}
-	doc.Properties = append(doc.Properties, manifestProperties(b)...)
+	doc.addManifests(b)
 	return doc
 }
 

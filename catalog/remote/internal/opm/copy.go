@@ -21,6 +21,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/tenon-resolver/tenon/catalog/remote/internal/spool"
+	"github.com/tenon-resolver/tenon/internal/fbcdoc"
 	"github.com/tenon-resolver/tenon/internal/panics"
 )
 
@@ -41,6 +42,7 @@ type CallError struct {
 }
 
 func (e *CallError) Error() string { return e.Call + ": " + e.Err.Error() }
+func (e *CallError) Unwrap() error { return e.Err }
 
 // copier is one download.
 type copier struct {
@@ -102,11 +104,25 @@ func (c *copier) copyPackage(ctx context.Context, out *output, name string, entr
 	if err := checkHeads(name, pkg, entries); err != nil {
 		return err
 	}
-	write(out, packageDoc{Schema: "olm.package", Name: name, DefaultChannel: pkg.GetDefaultChannelName()})
-	for _, channel := range channelDocs(name, entries) {
-		write(out, channel)
+	write(out, fbcdoc.Package(name, pkg.GetDefaultChannelName()))
+	channels := map[string][]fbcdoc.Entry{}
+	for _, e := range entries {
+		channels[e.channel] = append(channels[e.channel], e.Entry)
 	}
-	deprecations := packageDeprecations(name, pkg)
+	for _, channel := range slices.Sorted(maps.Keys(channels)) {
+		write(out, fbcdoc.Channel(name, channel, channels[channel]))
+	}
+	var deprecations fbcdoc.Deprecations
+	deprecate := func(schema, name string, notice *api.Deprecation) {
+		if notice != nil {
+			deprecations.Add(schema, name, notice.GetMessage())
+		}
+	}
+	deprecate("olm.package", "", pkg.GetDeprecation())
+	slices.SortFunc(pkg.GetChannels(), func(a, b *api.Channel) int { return cmp.Compare(a.GetName(), b.GetName()) })
+	for _, channel := range pkg.GetChannels() {
+		deprecate("olm.channel", channel.GetName(), channel.GetDeprecation())
+	}
 	for batch := range slices.Chunk(distinctBundles(entries), bundlesAtOnce) {
 		bundles, err := c.getBundles(ctx, name, batch)
 		if err != nil {
@@ -114,15 +130,15 @@ func (c *copier) copyPackage(ctx context.Context, out *output, name string, entr
 		}
 		for i, bundle := range bundles {
 			write(out, newBundleDoc(name, batch[i].Name, bundle))
-			deprecations.add("olm.bundle", batch[i].Name, bundle.GetDeprecation())
+			deprecate("olm.bundle", batch[i].Name, bundle.GetDeprecation())
 			c.bundleDone()
 		}
 		if out.err != nil {
 			return out.err
 		}
 	}
-	if len(deprecations.Entries) > 0 {
-		write(out, deprecations)
+	if len(deprecations) > 0 {
+		write(out, deprecations.Document(name))
 	}
 	return c.copyExtensions(ctx, out, name)
 }
@@ -170,7 +186,7 @@ func (c *copier) writeFile(name string, fill func(*output) error) error {
 	return errors.Join(cmp.Or(err, out.err), file.Close())
 }
 
-func write[Doc packageDoc | channelDoc | bundleDoc | deprecationsDoc | json.RawMessage](out *output, doc Doc) {
+func write[Doc bundleDoc | json.RawMessage](out *output, doc Doc) {
 	if out.err == nil {
 		out.err = out.encoder.Encode(doc)
 	}

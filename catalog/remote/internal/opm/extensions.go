@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 
 	"github.com/operator-framework/operator-registry/pkg/api"
@@ -25,16 +24,13 @@ func (c *copier) copyExtensions(ctx context.Context, out *output, pkg string) er
 			return nil
 		}
 		docs, err := c.listExtensions(ctx, schema, pkg)
-		if call, ok := errors.AsType[*CallError](err); ok {
-			switch status.Code(call.Err) {
-			case codes.Unimplemented:
-				c.noExtensions.Store(true)
-				return nil
-			case codes.InvalidArgument: // no document can be stored under this package's name
-				return nil
-			}
-		}
-		if err != nil {
+		switch code := status.Code(err); {
+		case code == codes.Unimplemented:
+			c.noExtensions.Store(true)
+			return nil
+		case code == codes.InvalidArgument: // no document can be stored under this package's name
+			return nil
+		case err != nil:
 			return err
 		}
 		for _, doc := range docs {

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tenon-resolver/tenon/catalog/remote/internal/spool"
+	"github.com/tenon-resolver/tenon/internal/fbcdoc"
 )
 
 // listing holds each package's entries, by bundle and then by channel.
@@ -21,11 +22,7 @@ type listing map[string][]entry
 
 // entry is a bundle's place in a channel. Only ListBundles gives the edges.
 type entry struct {
-	Name      string   `json:"name"`
-	Replaces  string   `json:"replaces,omitempty"`
-	Skips     []string `json:"skips,omitempty"`
-	SkipRange string   `json:"skipRange,omitempty"`
-
+	fbcdoc.Entry
 	channel string
 	facts   [sha256.Size]byte // tells two listings apart
 }
@@ -90,12 +87,9 @@ func newEntry(b *api.Bundle) entry {
 	}
 	slices.Sort(facts)
 	return entry{
-		Name:      b.GetCsvName(),
-		Replaces:  b.GetReplaces(),
-		Skips:     b.GetSkips(),
-		SkipRange: b.GetSkipRange(),
-		channel:   b.GetChannelName(),
-		facts:     sha256.Sum256(fmt.Append(nil, facts)),
+		Entry:   fbcdoc.Entry{Name: b.GetCsvName(), Replaces: b.GetReplaces(), Skips: b.GetSkips(), SkipRange: b.GetSkipRange()},
+		channel: b.GetChannelName(),
+		facts:   sha256.Sum256(fmt.Append(nil, facts)),
 	}
 }
 

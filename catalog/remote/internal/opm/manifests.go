@@ -28,29 +28,29 @@ type csv struct {
 	Spec     object `json:"spec"`
 }
 
-// manifestProperties returns b's olm.csv.metadata and olm.bundle.object properties.
+// addManifests adds b's olm.csv.metadata and olm.bundle.object properties, and its
+// related images, which a registry serves only in the CSV.
 //
 // For a bundle with olm.csv.metadata, a registry makes up a CSV, and serves it
 // as the only manifest if there are no others. Taken at its word, the bundle
 // would seem to install nothing, so that CSV is turned back into metadata.
-func manifestProperties(b *api.Bundle) []property {
-	var properties []property
+func (doc *bundleDoc) addManifests(b *api.Bundle) {
 	manifests := b.GetObject()
 	if text := b.GetCsvJson(); text != "" {
 		var parsed csv
 		switch err := json.Unmarshal([]byte(text), &parsed); {
 		case err == nil && (parsed.madeUp() || len(manifests) == 0):
-			properties = append(properties, property{"olm.csv.metadata", parsed.metadata()})
+			doc.Properties = append(doc.Properties, property{"olm.csv.metadata", parsed.metadata()})
 			manifests = slices.DeleteFunc(slices.Clone(manifests), func(m string) bool { return m == text })
 		case err != nil && !slices.Contains(manifests, text):
 			// Unreadable metadata makes the bundle invalid, where none would let it in.
-			properties = append(properties, property{"olm.csv.metadata", encode("the registry's csvJson is not a CSV")})
+			doc.Properties = append(doc.Properties, property{"olm.csv.metadata", encode("the registry's csvJson is not a CSV")})
 		}
+		doc.RelatedImages = parsed.Spec["relatedImages"]
 	}
 	for _, manifest := range manifests {
-		properties = append(properties, property{"olm.bundle.object", encode(object{"data": encode([]byte(manifest))})})
+		doc.Properties = append(doc.Properties, property{"olm.bundle.object", encode(object{"data": encode([]byte(manifest))})})
 	}
-	return properties
 }
 
 // madeUp reports whether c's deployments are null, which the CSV's schema forbids.
@@ -74,13 +74,4 @@ func (c csv) metadata() json.RawMessage {
 		}
 	}
 	return encode(fields)
-}
-
-// relatedImages returns b's related images, which a registry serves only in the CSV.
-func relatedImages(b *api.Bundle) json.RawMessage {
-	var parsed struct {
-		Spec struct{ RelatedImages json.RawMessage }
-	}
-	_ = json.Unmarshal([]byte(b.GetCsvJson()), &parsed) // manifestProperties deals with a fault
-	return parsed.Spec.RelatedImages
 }

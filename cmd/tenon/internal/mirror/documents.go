@@ -1,47 +1,16 @@
 package mirror
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/tenon-resolver/tenon/internal/fbcdoc"
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
-
-type packageDocument struct {
-	Schema         string `json:"schema"`
-	Name           string `json:"name"`
-	DefaultChannel string `json:"defaultChannel"`
-}
-
-// listDocument is an olm.channel or an olm.deprecations document.
-type listDocument[E any] struct {
-	Schema  string `json:"schema"`
-	Name    string `json:"name,omitempty"`
-	Package string `json:"package"`
-	Entries []E    `json:"entries"`
-}
-
-type channelEntry struct {
-	Name      string   `json:"name"`
-	Replaces  string   `json:"replaces,omitempty"`
-	Skips     []string `json:"skips,omitempty"`
-	SkipRange string   `json:"skipRange,omitempty"`
-}
-
-type deprecation struct {
-	Reference reference `json:"reference"`
-	Message   string    `json:"message"`
-}
-
-type reference struct {
-	Schema string `json:"schema"`
-	Name   string `json:"name,omitempty"`
-}
 
 // Catalog is what a mirror keeps of one catalog.
 type Catalog struct {
@@ -61,16 +30,18 @@ func (c *Catalog) add(ctx context.Context, source Source, p *part) error {
 		c.refused = append(c.refused, fmt.Sprintf("opm will refuse channel %s of %s, as it would in catalog %s: its edges do not make one chain of the bundles that are needed",
 			text.Printable(channel), text.Printable(name), c.Name))
 	}
-	docs := []any{packageDocument{"olm.package", name, channels[0].Name}}
-	deprecations := []deprecation{{reference{Schema: "olm.package"}, p.Package.Deprecation}}
+	c.Packages = append(c.Packages, name)
+	c.Documents = append(c.Documents, fbcdoc.Package(name, channels[0].Name))
+	var deprecations fbcdoc.Deprecations
+	deprecations.Add("olm.package", "", p.Package.Deprecation)
 	kept := map[string]*tenonv1.ChannelEntry{}
 	for _, channel := range channels {
-		doc := listDocument[channelEntry]{Schema: "olm.channel", Name: channel.Name, Package: name}
+		var entries []fbcdoc.Entry
 		for _, e := range channel.Entries {
-			doc.Entries, kept[e.Bundle] = append(doc.Entries, channelEntry{e.Bundle, e.Replaces, e.Skips, e.SkipRange}), e
+			entries, kept[e.Bundle] = append(entries, fbcdoc.Entry{Name: e.Bundle, Replaces: e.Replaces, Skips: e.Skips, SkipRange: e.SkipRange}), e
 		}
-		docs = append(docs, doc)
-		deprecations = append(deprecations, deprecation{reference{"olm.channel", channel.Name}, channel.Deprecation})
+		c.Documents = append(c.Documents, fbcdoc.Channel(name, channel.Name, entries))
+		deprecations.Add("olm.channel", channel.Name, channel.Deprecation)
 	}
 	for _, b := range slices.Backward(p.Bundles) {
 		if kept[b.Name] == nil {
@@ -80,22 +51,11 @@ func (c *Catalog) add(ctx context.Context, source Source, p *part) error {
 		if err != nil {
 			return err
 		}
-		docs, c.shared = append(docs, json.RawMessage(fetched[0])), append(c.shared, fetched[1:]...)
-		deprecations = append(deprecations, deprecation{reference{"olm.bundle", b.Name}, kept[b.Name].Deprecation})
+		c.Documents, c.shared = append(c.Documents, json.RawMessage(fetched[0])), append(c.shared, fetched[1:]...)
+		deprecations.Add("olm.bundle", b.Name, kept[b.Name].Deprecation)
 	}
-	if deprecations = slices.DeleteFunc(deprecations, func(d deprecation) bool { return d.Message == "" }); len(deprecations) > 0 {
-		docs = append(docs, listDocument[deprecation]{Schema: "olm.deprecations", Package: name, Entries: deprecations})
-	}
-
-	c.Packages = append(c.Packages, name)
-	for _, doc := range docs {
-		var out bytes.Buffer
-		encoder := json.NewEncoder(&out)
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(doc); err != nil {
-			return err
-		}
-		c.Documents = append(c.Documents, out.Bytes())
+	if deprecations = slices.DeleteFunc(deprecations, func(d fbcdoc.Deprecation) bool { return d.Message == "" }); len(deprecations) > 0 {
+		c.Documents = append(c.Documents, deprecations.Document(name))
 	}
 	return nil
 }
