@@ -4,10 +4,10 @@ package spool
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
 
@@ -29,17 +29,24 @@ type Area struct {
 // It touches nothing yet.
 func NewArea(parent string) *Area { return &Area{parent: cmp.Or(parent, os.TempDir())} }
 
-// NewFolder returns an empty folder.
-func (a *Area) NewFolder() (*Folder, error) {
-	err := a.ensure()
-	var path string
-	if err == nil {
-		path, err = os.MkdirTemp(a.path, "copy-")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot use the cache folder: %w", err)
-	}
-	return newFolder(a, path), nil
+// temporary is a file or a folder in an area. It is removed from disk once it is
+// unreachable, so whoever reads it must hold on to it.
+type temporary struct {
+	area    *Area // keeps the lock open
+	path    string
+	cleanup runtime.Cleanup
+}
+
+func (a *Area) track(path string) *temporary {
+	t := &temporary{area: a, path: path}
+	t.cleanup = runtime.AddCleanup(t, func(path string) { go os.RemoveAll(path) }, path)
+	return t
+}
+
+// Remove removes it now. What cannot be removed is left to the area's Close.
+func (t *temporary) Remove() {
+	t.cleanup.Stop()
+	_ = os.RemoveAll(t.path)
 }
 
 // ensure makes the area, unless it is there. A cleaner of temporary files may

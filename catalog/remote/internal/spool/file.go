@@ -9,15 +9,11 @@ import (
 	"runtime"
 )
 
-// File is a download that several catalogs may share. Like a Folder, it is removed
-// from disk once it is unreachable.
+// File is a download that several catalogs may share.
 type File struct {
+	*temporary
 	SHA256 string // in hex
 	Size   int64
-
-	area    *Area // keeps the lock open
-	path    string
-	cleanup runtime.Cleanup
 }
 
 // NewFile saves content. The area must have made a folder before.
@@ -26,15 +22,13 @@ func (a *Area) NewFile(content io.Reader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	sum := sha256.New()
+	saved, sum := a.track(file.Name()), sha256.New()
 	size, err := io.Copy(io.MultiWriter(file, sum), content)
 	if err = errors.Join(err, file.Close()); err != nil {
-		remove(file.Name())
+		saved.Remove()
 		return nil, err
 	}
-	f := &File{SHA256: hex.EncodeToString(sum.Sum(nil)), Size: size, area: a, path: file.Name()}
-	f.cleanup = runtime.AddCleanup(f, func(path string) { go remove(path) }, f.path)
-	return f, nil
+	return &File{saved, hex.EncodeToString(sum.Sum(nil)), size}, nil
 }
 
 // Open opens the file.
@@ -47,10 +41,4 @@ func (f *File) Open() (io.ReadCloser, error) {
 func (f *File) Intact() bool {
 	info, err := os.Stat(f.path)
 	return err == nil && info.Size() == f.Size
-}
-
-// Remove removes the file now.
-func (f *File) Remove() {
-	f.cleanup.Stop()
-	remove(f.path)
 }

@@ -10,38 +10,35 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 )
 
 // Folder is one download: written, then sealed, then read as an fs.FS.
 //
-// It is removed from disk once it is unreachable. A catalog holds the file
-// system that it reads manifests from, so a superseded download lasts for as
-// long as any request can still use it.
+// A catalog holds the file system that it reads manifests from, so a superseded
+// download lasts for as long as any request can still use it.
 type Folder struct {
-	area    *Area // keeps the lock open
-	path    string
-	files   fs.FS
-	cleanup runtime.Cleanup
+	*temporary
+	fs.ReadLinkFS
 
 	digest  [sha256.Size]byte
 	entries int
 }
 
-func newFolder(area *Area, path string) *Folder {
+// NewFolder returns an empty folder.
+func (a *Area) NewFolder() (*Folder, error) {
+	err := a.ensure()
+	var path string
+	if err == nil {
+		path, err = os.MkdirTemp(a.path, "copy-")
+	}
 	root := filepath.Join(path, "catalog")
-	f := &Folder{area: area, path: path, files: os.DirFS(root)}
-	f.cleanup = runtime.AddCleanup(f, func(path string) { go remove(path) }, path)
-	return f
-}
-
-// remove leaves what it cannot remove to the area's Close.
-func remove(path string) { _ = os.RemoveAll(path) }
-
-// Remove removes the folder now.
-func (f *Folder) Remove() {
-	f.cleanup.Stop()
-	remove(f.path)
+	if err == nil {
+		err = os.Mkdir(root, 0o700)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the cache folder: %w", err)
+	}
+	return &Folder{temporary: a.track(path), ReadLinkFS: os.DirFS(root).(fs.ReadLinkFS)}, nil
 }
 
 // Place makes the parents of a slash-separated name, and returns its path.
@@ -91,9 +88,6 @@ func create(path string) (*os.File, error) {
 
 // Seal ends the writing, and takes a digest of the folder's names and content.
 func (f *Folder) Seal(ctx context.Context) error {
-	if err := os.MkdirAll(filepath.Join(f.path, "catalog"), 0o700); err != nil {
-		return err
-	}
 	sum := sha256.New()
 	err := fs.WalkDir(f, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
@@ -136,22 +130,4 @@ func (f *Folder) Intact() bool {
 		return err
 	})
 	return err == nil && entries == f.entries
-}
-
-// Open implements fs.FS.
-func (f *Folder) Open(name string) (fs.File, error) {
-	defer runtime.KeepAlive(f)
-	return f.files.Open(name)
-}
-
-// ReadLink implements fs.ReadLinkFS.
-func (f *Folder) ReadLink(name string) (string, error) {
-	defer runtime.KeepAlive(f)
-	return fs.ReadLink(f.files, name)
-}
-
-// Lstat implements fs.ReadLinkFS.
-func (f *Folder) Lstat(name string) (fs.FileInfo, error) {
-	defer runtime.KeepAlive(f)
-	return fs.Lstat(f.files, name)
 }
