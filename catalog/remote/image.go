@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -103,11 +104,7 @@ func (i image) choose(ctx context.Context, puller *oci.Puller, at *oci.Descripto
 		if depth == maxIndexDepth {
 			return nil, fmt.Errorf("the image's indexes are nested more than %d deep", maxIndexDepth)
 		}
-		index, err := at.ImageIndex()
-		if err != nil {
-			return nil, err
-		}
-		manifest, err := index.IndexManifest()
+		manifest, err := v1.ParseIndexManifest(bytes.NewReader(at.Manifest))
 		if err != nil {
 			return nil, err
 		}

@@ -18,24 +18,30 @@ func (s *Stack) Finish(ctx context.Context) error {
 		return err
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return !within(name, s.root) })
-	if root := s.latest[s.root]; s.root != "/" && (len(names) == 0 || !root.isDir && root.file == nil) {
+	if root := s.latest[s.root]; s.root != "/" && (len(names) == 0 || !root.isDir && root.file == "") {
 		return fmt.Errorf("the image has no folder %q, which its label names (a link is not followed)", s.root)
 	}
 	// Links come last, so that nothing is written through one even where the
 	// file system takes two names for the same.
 	var links []func() error
 	for _, name := range names {
-		switch e := s.latest[name]; {
-		case e.fault != "":
-			err = fmt.Errorf("%q %s", name, e.fault)
-		case e.file != nil:
-			err = s.place(e.file, s.relative(name))
-		case e.link != "":
-			var at string
-			at, err = s.folder.Place(s.relative(name))
-			links = append(links, func() error { return link(at, name, e.link) })
+		e := s.latest[name]
+		if e.fault != "" {
+			return fmt.Errorf("%q %s", name, e.fault)
+		} else if e.file == "" && e.link == "" {
+			continue
 		}
+		// A catalog that is one file keeps that file's name.
+		relative := cmp.Or(strings.TrimPrefix(strings.TrimPrefix(name, s.root), "/"), path.Base(name))
+		at, err := s.folder.Place(relative)
 		if err != nil {
+			return err
+		}
+		if e.link != "" {
+			links = append(links, func() error { return link(at, name, e.link) })
+		} else if _, err := os.Lstat(at); err == nil {
+			return fmt.Errorf("%q and another file have the same name on this file system", relative)
+		} else if err := os.Rename(e.file, at); err != nil {
 			return err
 		}
 	}
@@ -45,34 +51,6 @@ func (s *Stack) Finish(ctx context.Context) error {
 		}
 	}
 	return os.RemoveAll(s.scratch)
-}
-
-// relative returns a name within the catalog. A catalog that is one file keeps
-// that file's name.
-func (s *Stack) relative(name string) string {
-	return cmp.Or(strings.TrimPrefix(strings.TrimPrefix(name, s.root), "/"), path.Base(name))
-}
-
-// place moves a file to its name, or copies it if it has one already.
-func (s *Stack) place(f *file, name string) error {
-	if f.placed {
-		content, err := os.Open(f.path)
-		if err != nil {
-			return err
-		}
-		defer content.Close()
-		return s.folder.Write(name, s.written.Reader(content))
-	}
-	to, err := s.folder.Place(name)
-	if err != nil {
-		return err
-	}
-	if _, err := os.Lstat(to); err == nil {
-		return fmt.Errorf("%q and another file have the same name on this file system", name)
-	}
-	from := f.path
-	f.path, f.placed = to, true
-	return os.Rename(from, to)
 }
 
 // link writes the image's link from name to target at a path on disk. The

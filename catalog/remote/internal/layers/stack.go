@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path"
 	"path/filepath"
 	"strconv"
@@ -41,15 +42,9 @@ type Stack struct {
 // and is left out.
 type entry struct {
 	isDir bool
-	file  *file
+	file  string // the path of its content, in the scratch folder
 	link  string // its target, within the catalog's folder
 	fault string // why it is refused, unless a later layer removes it
-}
-
-// file is content on disk, which hard links share.
-type file struct {
-	path   string
-	placed bool // it has left the scratch folder
 }
 
 // NewStack returns a stack that writes the image's folder root into folder.
@@ -146,8 +141,7 @@ func (s *Stack) put(list *listing, name string, e entry) {
 func (s *Stack) newEntry(name string, header *tar.Header, content io.Reader) (entry, error) {
 	switch header.Typeflag {
 	case tar.TypeReg, tar.TypeGNUSparse:
-		file := &file{path: filepath.Join(s.scratch, strconv.Itoa(s.count))}
-		return entry{file: file}, spool.WriteFile(file.path, s.written.Reader(content))
+		return s.newFile(content)
 	case tar.TypeSymlink:
 		target := header.Linkname
 		if !path.IsAbs(target) {
@@ -158,12 +152,23 @@ func (s *Stack) newEntry(name string, header *tar.Header, content io.Reader) (en
 		}
 		return entry{fault: "is a link to something outside the catalog's folder"}, nil
 	case tar.TypeLink:
-		if target, err := absolute(header.Linkname); err == nil && s.latest[target].file != nil {
-			return s.latest[target], nil
+		target, err := absolute(header.Linkname)
+		if err != nil || s.latest[target].file == "" {
+			return entry{fault: "is a hard link to something other than a file in the catalog's folder"}, nil
 		}
-		return entry{fault: "is a hard link to something other than a file in the catalog's folder"}, nil
+		original, err := os.Open(s.latest[target].file)
+		if err != nil {
+			return entry{}, err
+		}
+		defer original.Close()
+		return s.newFile(original)
 	}
 	return entry{isDir: header.Typeflag == tar.TypeDir}, nil
+}
+
+func (s *Stack) newFile(content io.Reader) (entry, error) {
+	e := entry{file: filepath.Join(s.scratch, strconv.Itoa(s.count))}
+	return e, spool.WriteFile(e.file, s.written.Reader(content))
 }
 
 // absolute returns a name from an archive as a clean path from the image's top.
