@@ -7,14 +7,11 @@ import (
 	"io"
 	"io/fs"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/tenon-resolver/tenon/catalog/internal/parallel"
 	"github.com/tenon-resolver/tenon/catalog/remote/internal/spool"
 	"github.com/tenon-resolver/tenon/internal/build"
-	"github.com/tenon-resolver/tenon/internal/panics"
 	"github.com/tenon-resolver/tenon/internal/text"
 )
 
@@ -81,19 +78,13 @@ func (f *archiveFetcher) fetchAll(ctx context.Context, last []heldArchive) ([]he
 		before[a.key()] = a
 	}
 	held := make([]heldArchive, len(f.listed))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(parallelArchives)
-	var done atomic.Int64
-	for i, a := range f.listed {
-		group.Go(panics.AsError(func() (err error) {
-			if err = context.Cause(ctx); err == nil {
-				held[i], err = f.fetch(ctx, a, before[a.key()])
-				f.progress("downloading catalog "+f.name+" (charts)", int(done.Add(1)), len(held))
-			}
-			return err
-		}))
-	}
-	if err := group.Wait(); err != nil {
+	err := parallel.Each(ctx, "downloading catalog "+f.name+" (charts)", len(held), parallelArchives, func(ctx context.Context, i int) (err error) {
+		if err = context.Cause(ctx); err == nil {
+			held[i], err = f.fetch(ctx, f.listed[i], before[f.listed[i].key()])
+		}
+		return err
+	})
+	if err != nil {
 		discard(held)
 		return nil, err
 	}

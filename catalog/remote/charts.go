@@ -4,19 +4,14 @@ import (
 	"context"
 	"errors"
 	"io"
-	"runtime"
 	"slices"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/tenon-resolver/tenon/catalog"
 	"github.com/tenon-resolver/tenon/catalog/internal/chart"
+	"github.com/tenon-resolver/tenon/catalog/internal/parallel"
 	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/constraint"
 	"github.com/tenon-resolver/tenon/internal/decode"
-	"github.com/tenon-resolver/tenon/internal/panics"
-	"github.com/tenon-resolver/tenon/internal/progress"
 )
 
 // loadCharts gives latest its catalog, which is that of good if they hold the same.
@@ -41,23 +36,12 @@ func (s *source) loadCharts(ctx context.Context, latest *goodCopy, good goodCopy
 // readCharts gives each archive its spec, unless it has one.
 func readCharts(ctx context.Context, name string, archives []heldArchive) error {
 	var reader chart.Reader
-	var done atomic.Int64
-	var group errgroup.Group
-	group.SetLimit(min(runtime.GOMAXPROCS(0), parallelArchives))
-	report := progress.From(ctx)
-	for i := range archives {
-		group.Go(panics.AsError(func() (err error) {
-			if a := &archives[i]; a.spec == nil && ctx.Err() == nil {
-				a.spec, err = a.read(ctx, &reader)
-			}
-			report("loading catalog "+name, int(done.Add(1)), len(archives))
-			return err
-		}))
-	}
-	if err := group.Wait(); ctx.Err() == nil {
+	return parallel.Each(ctx, "loading catalog "+name, len(archives), parallel.Parsers(), func(_ context.Context, i int) (err error) {
+		if a := &archives[i]; a.spec == nil {
+			a.spec, err = a.read(ctx, &reader)
+		}
 		return err
-	}
-	return context.Cause(ctx)
+	})
 }
 
 func (a *heldArchive) read(ctx context.Context, reader *chart.Reader) (*build.Spec, error) {

@@ -20,17 +20,8 @@ const maxEntries = 100_000
 
 var errEntries = fmt.Errorf("the number of its files and folders is %w of %d", decode.ErrLimit, maxEntries)
 
-// Is reports whether dir is a chart.
-func Is(dir *tree.Dir) bool {
-	_, ok := dir.File(chartFile)
-	return ok
-}
-
-// Metadata returns the Chart.yaml of a chart.
-func Metadata(dir *tree.Dir) tree.File {
-	f, _ := dir.File(chartFile)
-	return f
-}
+// Metadata returns the Chart.yaml of dir, if it is a chart.
+func Metadata(dir *tree.Dir) (tree.File, bool) { return dir.File(chartFile) }
 
 // AddFolder adds the chart in dir to spec. It fails only if the chart has no name.
 func (r *Reader) AddFolder(ctx context.Context, spec *build.Spec, t *tree.Tree, dir *tree.Dir) error {

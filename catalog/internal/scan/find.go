@@ -73,9 +73,9 @@ func find(t *tree.Tree, listing *tree.Listing) ([]unit, []model.Finding) {
 }
 
 func (f *finder) visit(dir *tree.Dir, settings bundledir.Settings, stray bool) {
-	switch {
-	case chart.Is(dir):
-		f.units = append(f.units, unit{kind: chartFolder, dir: dir})
+	switch metadata, isChart := chart.Metadata(dir); {
+	case isChart:
+		f.units = append(f.units, unit{kind: chartFolder, file: metadata, dir: dir})
 		return
 	case bundledir.Is(dir):
 		f.units = append(f.units, unit{kind: bundleFolder, dir: dir, settings: settings})

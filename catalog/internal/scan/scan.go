@@ -4,33 +4,25 @@ package scan
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"io"
-	"runtime"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/tenon-resolver/tenon/catalog/internal/addon"
 	"github.com/tenon-resolver/tenon/catalog/internal/bundledir"
 	"github.com/tenon-resolver/tenon/catalog/internal/chart"
 	"github.com/tenon-resolver/tenon/catalog/internal/fbc"
+	"github.com/tenon-resolver/tenon/catalog/internal/parallel"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
 	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/model"
-	"github.com/tenon-resolver/tenon/internal/panics"
-	"github.com/tenon-resolver/tenon/internal/progress"
 )
-
-// maxWorkers bounds the memory that a load takes on a machine with many cores.
-const maxWorkers = 8
 
 // result is what one unit gave.
 type result struct {
 	spec   build.Spec
 	bundle *bundledir.Bundle
-	err    error
 }
 
 type scanner struct {
@@ -44,32 +36,21 @@ type scanner struct {
 func Read(ctx context.Context, what string, t *tree.Tree, listing *tree.Listing) (*build.Spec, error) {
 	units, findings := find(t, listing)
 	s := scanner{tree: t}
-	report := progress.From(ctx)
 	results := make([]result, len(units))
-
-	// Units start in order and run to their end, so all before a failed one are read.
-	group, unfailed := errgroup.WithContext(ctx)
-	group.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
-	var done atomic.Int64
-	for i := 0; i < len(units) && unfailed.Err() == nil; i++ {
-		group.Go(func() error {
-			r := &results[i]
-			r.err = panics.AsError(func() error { return s.read(ctx, units[i], r) })()
-			report(what, int(done.Add(1)), len(units))
-			return r.err
-		})
+	// A unit runs to its end after another has failed, since its own fault may come first.
+	err := parallel.Each(ctx, what, len(units), parallel.Parsers(), func(_ context.Context, i int) error {
+		return s.read(ctx, units[i], &results[i])
+	})
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
 	}
-	_ = group.Wait() // join finds the first fault in order
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	return join(results, findings)
+	return join(results, findings), nil
 }
 
 func (s *scanner) read(ctx context.Context, u unit, r *result) (err error) {
 	switch u.kind {
 	case chartFolder:
-		u.file, err = chart.Metadata(u.dir), s.charts.AddFolder(ctx, &r.spec, s.tree, u.dir)
+		err = s.charts.AddFolder(ctx, &r.spec, s.tree, u.dir)
 	case bundleFolder:
 		r.bundle, err = s.bundles.Read(ctx, s.tree, u.dir, u.settings)
 		return err
@@ -132,8 +113,8 @@ func (s *scanner) add(spec *build.Spec, file string, doc decode.Value) error {
 	return addon.Add(spec, file, doc)
 }
 
-// join returns the first fault of results, or else all that they have.
-func join(results []result, findings []model.Finding) (*build.Spec, error) {
+// join returns all that results have.
+func join(results []result, findings []model.Finding) *build.Spec {
 	bundles := 0
 	for i := range results {
 		bundles += len(results[i].spec.Bundles)
@@ -141,9 +122,6 @@ func join(results []result, findings []model.Finding) (*build.Spec, error) {
 	all := &build.Spec{Findings: findings, Bundles: make([]build.BundleSpec, 0, bundles)}
 	var directories []*bundledir.Bundle
 	for _, r := range results {
-		if r.err != nil {
-			return nil, r.err
-		}
 		all.Packages = append(all.Packages, r.spec.Packages...)
 		all.Channels = append(all.Channels, r.spec.Channels...)
 		all.Bundles = append(all.Bundles, r.spec.Bundles...)
@@ -157,5 +135,5 @@ func join(results []result, findings []model.Finding) (*build.Spec, error) {
 		}
 	}
 	bundledir.AddPackages(all, directories)
-	return all, nil
+	return all
 }

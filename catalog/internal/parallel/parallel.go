@@ -1,0 +1,37 @@
+// Package parallel spreads the work of a load over a few goroutines.
+package parallel
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tenon-resolver/tenon/internal/panics"
+	"github.com/tenon-resolver/tenon/internal/progress"
+)
+
+// Parsers is how many files to parse at once. Its cap bounds the memory that a
+// load takes on a machine with many cores.
+func Parsers() int { return min(runtime.GOMAXPROCS(0), 8) }
+
+// Each starts work for 0 to n-1 in order, and reports its progress as what. At the
+// first failure it starts no more, and ends the context that work is given. Of several
+// errors it returns that of the lowest number; if ctx has ended, its cause.
+func Each(ctx context.Context, what string, n, atOnce int, work func(context.Context, int) error) error {
+	group, unfailed := errgroup.WithContext(ctx)
+	group.SetLimit(atOnce)
+	errs, report := make([]error, n), progress.From(ctx)
+	var done atomic.Int64
+	for i := 0; i < n && unfailed.Err() == nil; i++ {
+		group.Go(func() error {
+			errs[i] = panics.AsError(func() error { return work(unfailed, i) })()
+			report(what, int(done.Add(1)), n)
+			return errs[i]
+		})
+	}
+	_ = group.Wait() // its error is the first in time
+	return cmp.Or(context.Cause(ctx), cmp.Or(errs...))
+}
