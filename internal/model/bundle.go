@@ -11,6 +11,17 @@ import (
 // Bundle is one version of a package.
 type Bundle struct {
 	// What a hop reads of every candidate comes first, in as few cache lines as it can.
+	Constraints []*Constraint // in declared order: properties, constraints, derived
+	Invalid     string        // why it cannot be understood, with the file
+	Withdrawn   bool          // it has the olm.deprecated property, and is never added
+	// Preview marks a chart's prerelease, where the chart also has a release. It is
+	// taken only where it is named, or nothing else would do.
+	Preview          bool
+	UnsupportedModes InstallModes // empty if it lists no install modes
+	// ChartCRDs are those of Provides that come from the crds/ of a chart or its subcharts.
+	// In a catalog they are all; a request takes a copy without those that it would not get.
+	ChartCRDs []API
+
 	Package string
 	Version Version
 	// Catalog defines its constraint types and schemas. It may be nil for an
@@ -18,19 +29,9 @@ type Bundle struct {
 	Catalog *Catalog
 	// Channel is the first channel whose chain offers it to a dependency, or nil.
 	Channel   *Channel
-	Published *Published // nil if it is not confined to some versions of OpenShift
-	Invalid   string     // why it cannot be understood, with the file
-	Withdrawn bool       // it has the olm.deprecated property, and is never added
-	// Preview marks a chart's prerelease, where the chart also has a release. It is
-	// taken only where it is named, or nothing else would do.
-	Preview          bool
-	UnsupportedModes InstallModes  // empty if it lists no install modes
-	Constraints      []*Constraint // in declared order: properties, constraints, derived
-	Provides         []API         // sorted, each once
-	// ChartCRDs are those of Provides that come from the crds/ of a chart or its subcharts.
-	// In a catalog they are all; a request takes a copy without those that it would not get.
-	ChartCRDs []API
+	Provides  []API // sorted, each once
 	Labels    []string
+	Published *Published // nil if it is not confined to some versions of OpenShift
 
 	Name    string
 	Release versions.Release // orders bundles of one version

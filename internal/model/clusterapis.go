@@ -14,7 +14,7 @@ func (c *Cluster) Serves(api API) bool {
 	if c.apis.covered(api) || c.added[api] || c.Neighbors.Provide(api) {
 		return true
 	}
-	return !api.Exact() && slices.ContainsFunc(slices.Collect(maps.Keys(c.added)), api.Covers)
+	return len(c.added) > 0 && !api.Exact() && slices.ContainsFunc(slices.Collect(maps.Keys(c.added)), api.Covers)
 }
 
 // Unbacked reports whether api is in cluster.unbackedApis, and no neighbour provides it.

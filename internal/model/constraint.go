@@ -22,13 +22,15 @@ const (
 // Constraint is a demand of a bundle. Equal constraints in a catalog are one
 // pointer.
 type Constraint struct {
-	Kind    Kind
+	Kind   Kind
+	Intent tenonv1.Intent // never unspecified
+	Target *Target        // for Requires and Excludes
+	When   *expr.Rule     // or nil
+
 	Type    string
 	Value   json.RawMessage
-	Intent  tenonv1.Intent // never unspecified
-	Message string         // the author's, or an olm.constraint's failureMessage
-	Target  *Target        // for Requires and Excludes
-	API     API            // for Fits: the native API, if that is what it asks for
+	Message string // the author's, or an olm.constraint's failureMessage
+	API     API    // for Fits: the native API, if that is what it asks for
 	// Text completes "kiln 1.0.0 ...": "needs loom >=1.0.0", "needs the API g/v/K",
 	// "cannot be installed with loom", "needs Kubernetes 1.31.0 or later",
 	// "supports OpenShift up to 4.14", "has a constraint of the unknown type x
@@ -36,7 +38,6 @@ type Constraint struct {
 	Text string
 
 	Written Declaration
-	When    *expr.Rule // or nil
 
 	// A constraint of kind Fits has one of these. Check returns what Misfit does.
 	Rule  *expr.Rule

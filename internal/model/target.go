@@ -21,21 +21,22 @@ var ErrTooCostly = expr.ErrTooCostly
 // Target describes the bundles that a constraint is about. Equal targets in a
 // catalog are one pointer.
 type Target struct {
-	Package string // set if it is only a package, perhaps with a range
-	Range   string // that range as written, or empty
-	API     API    // set if it is only an API
+	Package  string // set if it is only a package, perhaps with a range
+	API      API    // set if it is only an API
+	form     targetForm
+	versions versions.Range
+
+	Range string // those versions as written, or empty
 	// Text is a noun phrase: "loom >=1.0.0", "the API g/v/K", "loom or the API g/v/K".
 	Text string
 
-	form     targetForm
-	key      string
-	versions versions.Range
-	label    string
-	rule     *expr.Rule
-	value    expr.Value // of a constraint whose type a catalog defines
-	matches  func(*Bundle) bool
-	members  []*Target
-	traits   []Trait
+	key     string
+	label   string
+	rule    *expr.Rule
+	value   expr.Value // of a constraint whose type a catalog defines
+	matches func(*Bundle) bool
+	members []*Target
+	traits  []Trait
 }
 
 type targetForm uint8

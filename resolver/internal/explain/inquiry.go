@@ -31,7 +31,7 @@ func newInquiry(p *plan.Plan, h *plan.Hop) *inquiry {
 	in := &inquiry{plan: p, hop: h, clauses: h.Clauses.Extended(), own: make(map[*rules.Slot][]solve.Fact), clashing: h.Clashing()}
 	in.addableFor = make(map[*model.Target]bool)
 	for id := range solve.Fact(len(h.Facts)) {
-		if f := &h.Facts[id]; f.Kind == rules.Requires || f.Kind == rules.Excluded {
+		if f := h.Facts[id]; f.Kind == rules.Requires || f.Kind == rules.Excluded {
 			in.own[f.Slot] = append(in.own[f.Slot], id)
 		}
 	}
@@ -50,7 +50,7 @@ func (in *inquiry) fact(id solve.Fact) *rules.Fact {
 	if own := in.hop.Facts; int(id) >= len(own) {
 		return &in.extra[int(id)-len(own)]
 	}
-	return &in.hop.Facts[id]
+	return in.hop.Facts[id]
 }
 
 // assume adds the fact that one of f.Vars is selected.

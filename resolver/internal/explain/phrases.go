@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/tenon-resolver/tenon/internal/model"
-	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/plan"
 	"github.com/tenon-resolver/tenon/resolver/internal/report"
 	"github.com/tenon-resolver/tenon/resolver/internal/rules"
@@ -44,24 +43,16 @@ func (in *inquiry) refusalOf(f *rules.Fact) *plan.Refusal {
 
 // fault continues the name of an excluded bundle, up to the end of the sentence.
 func (in *inquiry) fault(f *rules.Fact) string {
-	switch refusal := in.refusalOf(f); {
-	case refusal != nil:
+	if refusal := in.refusalOf(f); refusal != nil {
 		return report.FullStop(report.Refused(in.plan.Request.Policy, f.Slot.Package, refusal.Failure))
-	case f.Reason == tenonv1.ReasonInvalidBundle:
-		return "cannot be understood: " + report.FullStop(f.Detail)
-	case f.Constraint == nil:
-		return f.Detail + "."
-	case f.Detail == "":
-		return withMessage(f.Constraint.Text, f.Constraint)
-	default:
-		return withMessage(f.Constraint.Text+", but "+f.Detail, f.Constraint)
 	}
+	return sentences(f.Fault())
 }
 
 // withMessage ends a sentence, and adds the author's message.
-func withMessage(sentence string, c *model.Constraint) string {
-	if c.Message == "" {
-		return report.FullStop(sentence)
-	}
-	return report.FullStop(sentence) + " " + report.FullStop(c.Message)
+func withMessage(sentence string, c *model.Constraint) string { return sentences(sentence, c.Message) }
+
+// sentences ends and joins two sentences, of which the second may be empty.
+func sentences(first, second string) string {
+	return strings.TrimSpace(report.FullStop(first) + " " + report.FullStop(second))
 }

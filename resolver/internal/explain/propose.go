@@ -210,8 +210,7 @@ func (p *proposals) forRefusal(ctx context.Context, refusal *plan.Refusal) {
 // forOtherProviders proposes the packages that meet a need which s would meet.
 // Once asked for, one of them is picked before any dependency is.
 func (p *proposals) forOtherProviders(s *rules.Slot) {
-	for i := range p.hop.Facts {
-		f := &p.hop.Facts[i]
+	for _, f := range p.hop.Facts {
 		if f.Kind != rules.Requires || f.Target.Package != "" || !slices.ContainsFunc(f.Others, func(v solve.Var) bool { return p.slotOf(v) == s }) {
 			continue
 		}

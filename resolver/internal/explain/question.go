@@ -107,7 +107,7 @@ func (q *question) statePicks() {
 func (q *question) premises() []solve.Fact {
 	facts := make([]solve.Fact, 0, len(q.hop.Facts)+len(q.picks))
 	for id := range solve.Fact(len(q.hop.Facts)) {
-		f := &q.hop.Facts[id]
+		f := q.hop.Facts[id]
 		switch {
 		case f.Kind == rules.Wish, id == q.slot.Root, !q.hop.Solution.Holds(id):
 		case !f.Demand || !q.blocked() || f.Kind != rules.Requires && id < q.goal:

@@ -84,18 +84,18 @@ func shorten(causes []cause) []cause {
 
 // summary is the causes on one line, or the headline if there are none.
 func (s *story) summary() string {
-	var sentences []string
+	var said []string
 	var add func([]cause)
 	add = func(causes []cause) {
 		for _, c := range causes {
-			sentences = append(sentences, c.text)
+			said = append(said, c.text)
 			add(c.causes)
 		}
 	}
-	if add(shorten(s.causes)); len(sentences) == 0 {
-		sentences = []string{s.headline}
+	if add(shorten(s.causes)); len(said) == 0 {
+		said = []string{s.headline}
 	}
-	return oneLine(strings.Join(sentences, " "), maxSummaryBytes)
+	return oneLine(strings.Join(said, " "), maxSummaryBytes)
 }
 
 // oneLine keeps text from a catalog from breaking the layout.

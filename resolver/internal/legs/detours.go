@@ -183,7 +183,7 @@ func ownFault(p *plan.Plan, name string) string {
 	if refusal := last.Refusal(name); refusal != nil {
 		return report.Refused(p.Request.Policy, name, refusal.Failure)
 	}
-	excluded := &last.Facts[last.Candidates[last.Slot(name).Vars[0]].Excluded]
+	excluded := last.Facts[last.Candidates[last.Slot(name).Vars[0]].Excluded]
 	if excluded.Constraint != nil {
 		return excluded.Constraint.Text
 	}

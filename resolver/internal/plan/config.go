@@ -39,8 +39,8 @@ func (p *Plan) configured() []check.Subject {
 }
 
 // configure works out the configuration of every bundle on each package's way.
-func (p *Plan) configure(ctx context.Context, configs *check.Configs) error {
-	for _, end := range p.configured() {
+func (p *Plan) configure(ctx context.Context, configs *check.Configs, ends []check.Subject) error {
+	for _, end := range ends {
 		changes := p.Changes(end.Package)
 		var previous *tenonv1.Config
 		for i := range max(len(changes), 1) {

@@ -47,8 +47,7 @@ func (d *doubts) read(h *Hop) (contested []string) {
 			contested = append(contested, s.Package)
 		}
 	}
-	for i := range h.Facts {
-		f := &h.Facts[i]
+	for _, f := range h.Facts {
 		if f.Kind != rules.Requires && f.Kind != rules.Wish {
 			continue
 		}

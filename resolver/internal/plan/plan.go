@@ -57,12 +57,14 @@ func Follow(ctx context.Context, r *request.Request, guides rules.Guides, pilot 
 	p := &Plan{Request: r, guides: guides, pilot: pilot}
 	configs := check.Configs{Request: r}
 	var refused refusals
+	var configured []check.Subject
 	for round := 0; ; round++ {
 		var err error
 		if p.Hops, p.history, err = p.takeHops(ctx, r.Today, 0, r.Policy.MaxHops, nil, refused); err != nil {
 			return nil, err
 		}
-		failures, err := configs.Failures(ctx, p.End(), p.configured())
+		configured = p.configured()
+		failures, err := configs.Failures(ctx, p.End(), configured)
 		if err != nil {
 			return nil, err
 		}
@@ -71,7 +73,7 @@ func Follow(ctx context.Context, r *request.Request, guides rules.Guides, pilot 
 		}
 		refused = refused.with(refuse(p.Hops, failures, round))
 	}
-	if err := p.configure(ctx, &configs); err != nil {
+	if err := p.configure(ctx, &configs, configured); err != nil {
 		return nil, err
 	}
 

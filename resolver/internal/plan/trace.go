@@ -69,7 +69,7 @@ func (t *tracer) follow(h *Hop, v solve.Var, last string, first bool) []cause {
 	t.seen[hopVar{h, v}] = true
 	var causes []cause
 	for i, need := range needs {
-		f, dependent := &h.Facts[need.Fact], need.For
+		f, dependent := h.Facts[need.Fact], need.For
 		if f.Kind == rules.Wish || f.Demand {
 			causes = append(causes, cause{f.Slot.Package, f.Target})
 			continue
@@ -98,7 +98,7 @@ func (t *tracer) needsOf(h *Hop) map[solve.Var][]solve.Pick {
 		}
 	}
 	for id := range solve.Fact(len(h.Facts)) {
-		f := &h.Facts[id]
+		f := h.Facts[id]
 		dependent, provider := slices.IndexFunc(f.Vars, h.Solution.Picked), slices.IndexFunc(f.Others, h.Solution.Picked)
 		if f.Kind != rules.Requires && f.Kind != rules.Wish || !h.Solution.Holds(id) || dependent < 0 || provider < 0 ||
 			slices.ContainsFunc(f.Others[provider+1:], h.Solution.Picked) {

@@ -7,6 +7,7 @@ import (
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
+	"github.com/tenon-resolver/tenon/resolver/internal/state"
 )
 
 // maxConditionBytes keeps a message well within what Kubernetes allows a condition.
@@ -31,28 +32,30 @@ type member struct {
 
 type members []member
 
-// addConditions fills in conditions and unsatisfied. statuses are those of the
-// end state, in its order.
-func (r *reporter) addConditions(statuses []*tenonv1.PackageStatus) {
-	all := make(members, len(statuses))
-	for i, installed := range r.End().Installed {
-		m, health := &all[i], installed.Health
-		m.demands = r.demands(installed.Bundle)
-		m.unavailable = health == tenonv1.Health_HEALTH_UNAVAILABLE || health == tenonv1.Health_HEALTH_TERMINATING
-		if m.degraded = m.unavailable || health == tenonv1.Health_HEALTH_DEGRADED; m.degraded {
-			// The probe is of the bundle that runs today, whatever the plan puts in its place.
-			m.probe = r.Today().Find(installed.Package).Label() + " reports that it is " + strings.ToLower(strings.TrimPrefix(health.String(), "HEALTH_")) + "."
-		}
-		for _, d := range m.demands {
-			for _, provider := range d.providers {
-				all[provider].users = append(all[provider].users, i)
-			}
+// addMember fills in the i-th package of the end state, and adds it to its providers' users.
+func (r *reporter) addMember(all members, i int) {
+	m, installed := &all[i], r.End().Installed[i]
+	health := installed.Health
+	m.demands = r.demands(installed.Bundle)
+	m.unavailable = health == tenonv1.Health_HEALTH_UNAVAILABLE || health == tenonv1.Health_HEALTH_TERMINATING
+	if m.degraded = m.unavailable || health == tenonv1.Health_HEALTH_DEGRADED; m.degraded {
+		// The probe is of the bundle that runs today, whatever the plan puts in its place.
+		m.probe = r.Today().Find(installed.Package).Label() + " reports that it is " + strings.ToLower(strings.TrimPrefix(health.String(), "HEALTH_")) + "."
+	}
+	for _, d := range m.demands {
+		for _, provider := range d.providers {
+			all[provider].users = append(all[provider].users, i)
 		}
 	}
+}
+
+// addConditions fills in conditions and unsatisfied. statuses are those of the
+// end state, in its order.
+func (all members) addConditions(end *state.State, statuses []*tenonv1.PackageStatus) {
 	for i := range all {
 		all.spread(i)
 	}
-	for i, installed := range r.End().Installed {
+	for i, installed := range end.Installed {
 		all.describe(statuses, i, installed.Bundle)
 	}
 }

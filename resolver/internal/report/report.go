@@ -44,8 +44,13 @@ func Describe(ctx context.Context, p *plan.Plan) ([]*tenonv1.PackageStatus, []*t
 		}
 		statuses[i] = status
 	}
-	r.addConditions(statuses)
-	r.addWarnings(statuses, r.addDependents(statuses))
+	all, used := make(members, len(statuses)), make([]bool, len(statuses))
+	for i, installed := range end.Installed {
+		r.addMember(all, i)
+		r.addDependent(installed, statuses, used)
+	}
+	all.addConditions(end, statuses)
+	r.addWarnings(statuses, used)
 
 	for _, s := range p.Last().Installs() {
 		if end.Find(s.Package) != nil {
@@ -79,24 +84,16 @@ func (r *reporter) status(installed *state.Installed) *tenonv1.PackageStatus {
 	}
 }
 
-// addDependents fills in requiredBy, and returns which packages another uses with
-// any intent. Both lists are in the order of the end state.
-func (r *reporter) addDependents(statuses []*tenonv1.PackageStatus) (used []bool) {
-	end := r.End()
-	used = make([]bool, len(statuses))
-	if len(statuses) < 2 {
-		return used
-	}
-	for _, dependent := range end.Installed {
-		for use := range rules.Uses(r.Request.Policy, end, dependent.Bundle) {
-			for _, provider := range use.Providers {
-				i := end.Index(provider.Package)
-				by := statuses[i].RequiredBy
-				if used[i] = true; (use.Intent == required || use.Intent == recommended) && (len(by) == 0 || by[len(by)-1] != dependent.Package) {
-					statuses[i].RequiredBy = append(by, dependent.Package)
-				}
+// addDependent adds a package to the requiredBy of its providers, and marks those that
+// it uses with any intent. Both lists are in the order of the end state.
+func (r *reporter) addDependent(dependent *state.Installed, statuses []*tenonv1.PackageStatus, used []bool) {
+	for use := range rules.Uses(r.Request.Policy, r.End(), dependent.Bundle) {
+		for _, provider := range use.Providers {
+			i := r.End().Index(provider.Package)
+			by := statuses[i].RequiredBy
+			if used[i] = true; (use.Intent == required || use.Intent == recommended) && (len(by) == 0 || by[len(by)-1] != dependent.Package) {
+				statuses[i].RequiredBy = append(by, dependent.Package)
 			}
 		}
 	}
-	return used
 }

@@ -23,39 +23,41 @@ type builder struct {
 	guides  Guides
 	offered Offered
 
-	previews *previews
+	previews previews
 	added    map[*model.Bundle]solve.Var // the candidates of open slots
 	rows     map[*model.Package]*row
 	options  map[optionsKey]solve.List
 	index    slotIndex
+	unused   []Fact       // the rest of the last block
 	repairs  []solve.Fact // what installed bundles lack today
 }
 
 // Build states the next hop.
 func Build(ctx context.Context, in Input) (*Problem, error) {
-	for p := new(previews); ; {
-		if problem, err := build(ctx, in, p); err != nil || !p.admitMore() {
-			return problem, err
+	size := len(in.Request.Installs) + len(in.Request.Removes) + len(in.State.Installed)
+	var b builder
+	for {
+		b = builder{
+			Problem: &Problem{Request: in.Request, State: in.State, slots: make(map[string]*Slot, size)},
+			history: in.History, barred: in.Barred, guides: in.Guides, pilot: in.Pilot, offered: in.Offered, previews: b.previews,
+		}
+		if err := b.build(ctx); err != nil || !b.previews.admitMore() {
+			return b.Problem, err
 		}
 	}
 }
 
-func build(ctx context.Context, in Input, p *previews) (*Problem, error) {
-	size := len(in.Request.Installs) + len(in.Request.Removes) + len(in.State.Installed)
-	b := builder{
-		Problem: &Problem{Request: in.Request, State: in.State, slots: make(map[string]*Slot, size)},
-		history: in.History, barred: in.Barred, guides: in.Guides, pilot: in.Pilot, offered: in.Offered, previews: p,
-	}
+func (b *builder) build(ctx context.Context) error {
 	b.addSlots(ctx)
 	b.addRoots()
 	b.addNeighbors()
 	// Expanding a candidate may add more.
 	for v := solve.Var(1); int(v) < len(b.Candidates); v++ {
 		if v%1024 == 0 && ctx.Err() != nil {
-			return nil, ctx.Err()
+			return ctx.Err()
 		}
 		if err := b.expand(ctx, v); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	b.admitRepairs()
@@ -65,7 +67,7 @@ func build(ctx context.Context, in Input, p *previews) (*Problem, error) {
 		b.separateConflicts()
 		b.separateProviders()
 	}
-	return b.Problem, ctx.Err()
+	return ctx.Err()
 }
 
 // slot returns the slot of a package, made if need be.
@@ -91,9 +93,19 @@ func (b *builder) addCandidate(s *Slot, offer Offer) solve.Var {
 	return v
 }
 
+// factsPerBlock bounds how many facts are allocated at once.
+const factsPerBlock = 200
+
+// noFact stands for solve.Always.
+var noFact Fact
+
 // addFact gives f a number. It binds nothing until a clause has that number.
 func (b *builder) addFact(f Fact) solve.Fact {
-	b.Facts = append(doubled(b.Facts), f)
+	if len(b.unused) == 0 {
+		b.unused = make([]Fact, min(len(b.Facts), factsPerBlock))
+	}
+	b.unused[0] = f
+	b.Facts, b.unused = append(doubled(b.Facts), &b.unused[0]), b.unused[1:]
 	return b.Clauses.NewFact()
 }
 

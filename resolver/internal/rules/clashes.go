@@ -74,8 +74,7 @@ func (b *builder) separateProviders() {
 // separateConflicts gives each top-level "not" its clause, now that all candidates are
 // known. Two installed bundles that conflict already may both stay.
 func (b *builder) separateConflicts() {
-	for id := range b.Facts {
-		f := &b.Facts[id]
+	for id, f := range b.Facts {
 		if f.Kind != Conflicts {
 			continue
 		}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -11,60 +12,71 @@ import (
 	"github.com/tenon-resolver/tenon/resolver/internal/solve"
 )
 
-// exclusion is why a bundle cannot be added, whatever else is chosen.
-type exclusion struct {
-	reason, detail string
-	constraint     *model.Constraint
-}
-
-// exclusion returns the first that applies to a candidate, or the zero value.
-func (b *builder) exclusion(ctx context.Context, n *Candidate) (exclusion, error) {
+// exclusion returns the first fact that rules a candidate out, whatever else is chosen, or nil.
+func (b *builder) exclusion(ctx context.Context, n *Candidate) (*Fact, error) {
 	bundle := n.Bundle
 	if b.Request.Policy.IsOLM {
 		return withdrawal(bundle), nil
 	}
 	if bundle.Invalid != "" {
-		return exclusion{reason: tenonv1.ReasonInvalidBundle, detail: bundle.Invalid}, nil
+		return excluded(tenonv1.ReasonInvalidBundle, bundle.Invalid, nil), nil
 	}
-	var unknown, misfit exclusion
+	var unknown, misfit *Fact
 	for _, c := range bundle.Constraints {
 		applies, detail, err := b.evaluate(ctx, c)
 		switch {
 		case errors.Is(err, model.ErrTooCostly):
-			return exclusion{tenonv1.ReasonInvalidBundle, bundle.File + ": " + err.Error(), c}, nil
+			return excluded(tenonv1.ReasonInvalidBundle, bundle.File+": "+err.Error(), c), nil
 		case err != nil:
-			return exclusion{}, err
+			return nil, err
 		case !applies || c.Intent != required:
-		case c.Kind == model.Unknown && unknown.reason == "":
-			unknown = exclusion{tenonv1.ReasonUnknownConstraint, "", c}
-		case detail != "" && misfit.reason == "":
-			misfit = exclusion{tenonv1.ReasonClusterIncompatible, detail, c}
+		case c.Kind == model.Unknown && unknown == nil:
+			unknown = excluded(tenonv1.ReasonUnknownConstraint, "", c)
+		case detail != "" && misfit == nil:
+			misfit = excluded(tenonv1.ReasonClusterIncompatible, detail, c)
 		}
 	}
-	if objections := b.State.Cluster.Objections(bundle); len(objections) > 0 && misfit.reason == "" {
-		misfit = exclusion{tenonv1.ReasonClusterIncompatible, b.State.Misfit(objections[0]), objections[0]}
+	if objections := b.State.Cluster.Objections(bundle); len(objections) > 0 && misfit == nil {
+		misfit = excluded(tenonv1.ReasonClusterIncompatible, b.State.Misfit(objections[0]), objections[0])
 	}
 	switch {
-	case unknown.reason != "":
-		return unknown, nil
-	case misfit.reason != "":
-		return misfit, nil
-	case n.Slot.Installed == nil && b.Request.Policy.Forbids(bundle.Package):
-		return exclusion{reason: tenonv1.ReasonForbidden, detail: "is forbidden by the request's policy"}, nil
+	case unknown != nil || misfit != nil:
+		return cmp.Or(unknown, misfit), nil
+	case n.Slot.Installed == nil && b.Request.Policy.Forbids(n.Slot.Package):
+		return excluded(tenonv1.ReasonForbidden, "is forbidden by the request's policy", nil), nil
 	case bundle.Withdrawn:
 		return withdrawal(bundle), nil
-	}
-	if b.pilot != nil && b.pilot.Bars != nil && b.pilot.Bars(bundle) != "" {
-		return exclusion{reason: tenonv1.ReasonClusterIncompatible, detail: strings.TrimSuffix(b.pilot.Bars(bundle), ".")}, nil
+	case b.pilot != nil && b.pilot.Bars != nil && b.pilot.Bars(bundle) != "":
+		return excluded(tenonv1.ReasonClusterIncompatible, strings.TrimSuffix(b.pilot.Bars(bundle), "."), nil), nil
+	case n.Slot.Installed == nil:
+		return nil, nil
 	}
 	return b.passedOver(ctx, n)
 }
 
-func withdrawal(b *model.Bundle) exclusion {
+func excluded(reason, detail string, c *model.Constraint) *Fact {
+	return &Fact{Kind: Excluded, Reason: reason, Detail: detail, Constraint: c}
+}
+
+func withdrawal(b *model.Bundle) *Fact {
 	if !b.Withdrawn {
-		return exclusion{}
+		return nil
 	}
-	return exclusion{reason: tenonv1.ReasonForbidden, detail: "is withdrawn: it has the olm.deprecated property"}
+	return excluded(tenonv1.ReasonForbidden, "is withdrawn: it has the olm.deprecated property", nil)
+}
+
+// Fault words an exclusion that is not Barred: a clause that continues the bundle's
+// name, and the author's message, if there is one.
+func (f *Fact) Fault() (clause, message string) {
+	switch {
+	case f.Reason == tenonv1.ReasonInvalidBundle:
+		return "cannot be understood: " + f.Detail, ""
+	case f.Constraint == nil:
+		return f.Detail, ""
+	case f.Detail == "":
+		return f.Constraint.Text, f.Constraint.Message
+	}
+	return f.Constraint.Text + ", but " + f.Detail, f.Constraint.Message
 }
 
 // evaluate runs each rule of a constraint, so that one which costs too much shows.
@@ -94,8 +106,8 @@ func (b *builder) forbidExcluded() {
 			b.addFact(Fact{Kind: Excluded, Slot: s, Vars: changes, Barred: true})
 		}
 	}
-	for id := range b.Facts {
-		if f := &b.Facts[id]; f.Kind == Excluded {
+	for id, f := range b.Facts {
+		if f.Kind == Excluded {
 			b.Clauses.Forbid(solve.Fact(id), b.Clauses.NewList(f.Vars...))
 		}
 	}

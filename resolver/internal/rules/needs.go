@@ -19,10 +19,10 @@ func (b *builder) expand(ctx context.Context, v solve.Var) error {
 	if err != nil {
 		return err
 	}
-	if cause.reason != "" {
-		b.Candidates[v].Excluded = b.share(v, Fact{Kind: Excluded, Reason: cause.reason, Detail: cause.detail, Constraint: cause.constraint})
+	if cause != nil {
+		b.Candidates[v].Excluded = b.share(v, *cause)
 		// Only an install's best candidate has all its unmet needs reported.
-		if n.Slot.Install == nil || v != n.Slot.Vars[0] || cause.reason == tenonv1.ReasonInvalidBundle {
+		if n.Slot.Install == nil || v != n.Slot.Vars[0] || cause.Reason == tenonv1.ReasonInvalidBundle {
 			return nil
 		}
 	}
@@ -114,10 +114,11 @@ func (b *builder) wish(ctx context.Context, v solve.Var, t *model.Target) error 
 
 // wishForResources asks for a provider of each recommended resource's API.
 func (b *builder) wishForResources(ctx context.Context, v solve.Var) error {
-	cluster, resources := b.State.Cluster, b.Candidates[v].Bundle.Resources
+	cluster := b.State.Cluster
 	if !cluster.KnowsAPIs() {
 		return nil
 	}
+	resources := b.Candidates[v].Bundle.Resources
 	for i := range resources {
 		r := &resources[i]
 		if !r.Exempt && b.Request.Policy.ResourceIntent(b.Candidates[v].Bundle, r) == recommended && !cluster.Serves(r.API) {

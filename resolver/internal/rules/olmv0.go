@@ -17,27 +17,24 @@ type Offered func(ctx context.Context, name string, in *model.Channel) (*model.B
 
 // passedOver returns the exclusion of a successor that OLM v0 would not offer.
 // One that is nearer the head than OLM's own fails for a reason that says more.
-func (b *builder) passedOver(ctx context.Context, n *Candidate) (exclusion, error) {
+func (b *builder) passedOver(ctx context.Context, n *Candidate) (*Fact, error) {
 	s := n.Slot
-	if s.Installed == nil || b.Request.Policy.Installer(s.Package) != request.OLMv0 || b.pilot != nil && b.pilot.Leaps {
-		return exclusion{}, nil
+	if b.Request.Policy.Installer(s.Package) != request.OLMv0 || b.pilot != nil && b.pilot.Leaps {
+		return nil, nil
 	}
 	channel := b.Request.Graphs.Of(n.Bundle.Catalog.Package(s.Package)).Channel(n.Channel.Name)
 	at, successors := channel.Index(n.Bundle.Name), channel.ChainSuccessors(s.Installed.Bundle)
 	switch {
 	case !slices.Contains(successors, at):
-		return exclusion{reason: tenonv1.ReasonInstallerUnsupported, detail: "is off its channel's chain, so OLM v0 never offers it"}, nil
+		return excluded(tenonv1.ReasonInstallerUnsupported, "is off its channel's chain, so OLM v0 never offers it", nil), nil
 	case at == successors[0]:
-		return exclusion{}, nil
+		return nil, nil
 	}
 	offer, err := b.offered(ctx, s.Package, n.Channel)
 	if offer == nil || channel.Index(offer.Name) >= at {
-		return exclusion{}, err
+		return nil, err
 	}
-	return exclusion{
-		reason: tenonv1.ReasonInstallerUnsupported,
-		detail: "is passed over by OLM v0, which offers only " + cmp.Or(offer.Version.String(), offer.Name),
-	}, nil
+	return excluded(tenonv1.ReasonInstallerUnsupported, "is passed over by OLM v0, which offers only "+cmp.Or(offer.Version.String(), offer.Name), nil), nil
 }
 
 // LikelyOffer returns a guess at OLM v0's offers that holds for a whole plan: the

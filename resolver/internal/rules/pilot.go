@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/tenon-resolver/tenon/internal/model"
-	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/request"
 	"github.com/tenon-resolver/tenon/resolver/internal/state"
 )
@@ -27,15 +26,11 @@ type Pilot struct {
 // Obstacle returns why b cannot replace its package's bundle in a state, whatever
 // else is chosen. It continues b's name, or is "".
 func Obstacle(ctx context.Context, r *request.Request, s *state.State, b *model.Bundle) (string, error) {
-	alone := builder{Problem: &Problem{Request: r, State: s}, pilot: &Pilot{Leaps: true}, previews: new(previews)}
+	alone := builder{Problem: &Problem{Request: r, State: s}, pilot: &Pilot{Leaps: true}}
 	cause, err := alone.exclusion(ctx, &Candidate{Offer: Offer{Bundle: b}, Slot: &Slot{Installed: &state.Installed{}}})
-	switch {
-	case cause.reason == tenonv1.ReasonInvalidBundle:
-		return "cannot be understood: " + cause.detail, err
-	case cause.constraint == nil:
-		return cause.detail, err
-	case cause.detail == "":
-		return cause.constraint.Text, err
+	if cause == nil {
+		return "", err
 	}
-	return strings.TrimSuffix(cause.constraint.Text+", but "+cause.detail+". "+cause.constraint.Message, ". "), err
+	clause, message := cause.Fault()
+	return strings.TrimSuffix(clause+". "+message, ". "), nil
 }

@@ -55,7 +55,7 @@ type Problem struct {
 	State      *state.State
 	Clauses    solve.Problem
 	Candidates []Candidate // by variable
-	Facts      []Fact      // by fact
+	Facts      []*Fact     // by fact
 	Slots      []*Slot     // the installs in order, the removals, the installed, then what may be added
 
 	slots map[string]*Slot
@@ -104,16 +104,16 @@ const (
 // Fact is the meaning of a solve.Fact.
 type Fact struct {
 	Kind       tenonv1.FactKind
+	Demand     bool        // it holds only if it can with the demands before it
+	Barred     bool        // it is the exclusion of a barred slot
 	Slot       *Slot       // the package that it is about; nil for a shared API
 	Vars       []solve.Var // the candidates of that package that it holds for
 	Others     []solve.Var // those that they need or forbid, or that share the APIs
 	Constraint *model.Constraint
 	Target     *model.Target
 	APIs       []model.API
-	Demand     bool // it holds only if it can with the demands before it
 
-	// For an exclusion:
-	Barred bool   // it is that of a barred slot, and has neither of the following
+	// For any other exclusion:
 	Reason string // as in a package's status
 	Detail string // the bundle's fault, or how the cluster fails Constraint
 }
@@ -130,8 +130,8 @@ func (p *Problem) IsCurrent(v solve.Var) bool { return v == p.Candidates[v].Slot
 // Clashing returns, by variable, whether a conflict or a shared API is about it.
 func (p *Problem) Clashing() []bool {
 	clashing := make([]bool, len(p.Candidates))
-	for i := range p.Facts {
-		if f := &p.Facts[i]; f.Kind == Conflicts || f.Kind == SharedAPI {
+	for _, f := range p.Facts {
+		if f.Kind == Conflicts || f.Kind == SharedAPI {
 			for _, v := range slices.Concat(f.Vars, f.Others) {
 				clashing[v] = true
 			}

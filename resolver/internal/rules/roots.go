@@ -26,7 +26,7 @@ func (b *builder) addSlots(ctx context.Context) {
 		b.slot(installed.Package).Installed = installed
 	}
 
-	b.Candidates, b.Facts = make([]Candidate, 1, size), make([]Fact, 1, 1+len(b.Slots))
+	b.Candidates, b.Facts = make([]Candidate, 1, size), append(make([]*Fact, 0, 1+len(b.Slots)), &noFact)
 	b.Clauses.Grow(3*len(b.Slots), 2*size)
 	for _, s := range b.Slots {
 		s.Barred, s.Vars = b.barred.Change(s.Package), make([]solve.Var, 0, len(s.Choices.Offers)+1)

@@ -13,9 +13,8 @@ import (
 // problem, and may miss any bundle: it only spares the caller a plan for each.
 func Survey(ctx context.Context, r *request.Request, bundles []*model.Bundle) (map[*model.Bundle]bool, error) {
 	b := builder{
-		previews: new(previews),
-		Problem:  &Problem{Request: r, State: r.Today, slots: make(map[string]*Slot, len(bundles))},
-		barred:   nothingBarred{}, added: make(map[*model.Bundle]solve.Var, len(bundles)),
+		Problem: &Problem{Request: r, State: r.Today, slots: make(map[string]*Slot, len(bundles))},
+		barred:  nothingBarred{}, added: make(map[*model.Bundle]solve.Var, len(bundles)),
 	}
 	facts := 1
 	for _, catalog := range r.Today.Catalogs {
@@ -23,7 +22,7 @@ func Survey(ctx context.Context, r *request.Request, bundles []*model.Bundle) (m
 			facts += len(p.Targets)
 		}
 	}
-	b.Candidates, b.Facts = make([]Candidate, 1, 1+len(bundles)), make([]Fact, 1, facts)
+	b.Candidates, b.Facts = make([]Candidate, 1, 1+len(bundles)), append(make([]*Fact, 0, facts), &noFact)
 	b.Clauses.Grow(facts+len(bundles), facts)
 	var wanted []solve.Var
 	for i := range bundles {
@@ -56,8 +55,7 @@ func Survey(ctx context.Context, r *request.Request, bundles []*model.Bundle) (m
 // separateListedConflicts is separateConflicts where every candidate is in a
 // catalog, whose index finds them.
 func (b *builder) separateListedConflicts(ctx context.Context) error {
-	for id := range b.Facts {
-		f := &b.Facts[id]
+	for id, f := range b.Facts {
 		if f.Kind != Conflicts {
 			continue
 		}

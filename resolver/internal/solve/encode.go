@@ -44,14 +44,13 @@ type encoder struct {
 }
 
 // encode writes the clauses of p, in place of any others. Unless switchable, only
-// demands have a selector, and the other facts are fixed.
+// demands have a selector, and the other facts are fixed. The result is valid until the next call.
 func (e *encoder) encode(p *Problem, switchable bool) (literals, error) {
-	both := make([]z.Lit, p.vars+1+p.facts+1)
 	*e = encoder{
-		pruning: e.pruning, literals: literals{both[:p.vars+1], both[p.vars+1:]},
+		pruning: e.pruning, literals: literals{zeroed(e.variables, int(p.vars)+1), zeroed(e.selectors, int(p.facts)+1)},
 		shared: zeroed(e.shared, len(p.spans)), vars: reserved, lits: e.lits[:0], buffer: e.buffer, runs: e.runs[:0],
 	}
-	defer func() { e.problem, e.literals = nil, literals{} }()
+	defer func() { e.problem = nil }()
 	e.prune(p)
 	for v, list := range e.offerer {
 		if list != 0 {

@@ -85,6 +85,9 @@ func (p *Problem) NewFact() Fact {
 // Need says that of is selected only with one of options, best first. Where of
 // is zero, one of options is selected in any case.
 func (p *Problem) Need(f Fact, of Var, options List) {
+	if len(p.rules) == cap(p.rules) {
+		p.rules = slices.Grow(p.rules, len(p.rules)) // append grows a long slice by only a quarter
+	}
 	p.rules = append(p.rules, rule{kind: need, fact: f, of: of, list: options})
 }
 

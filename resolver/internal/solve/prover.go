@@ -21,6 +21,7 @@ func (p *Problem) Prover(ctx context.Context) (*Prover, error) {
 	space := borrowScratch()
 	defer space.close()
 	e, err := newEngine(ctx, space, p, true)
+	e.literals = literals{slices.Clone(e.variables), slices.Clone(e.selectors)}
 	only := make([]int32, p.facts+1)
 	for i := range p.rules {
 		if r := &p.rules[i]; r.kind != admit && only[r.fact] == 0 {

@@ -9,12 +9,13 @@ import "slices"
 //     counts: the walk takes at most one option from a list.
 //   - A list ends at an option that nothing could refuse, if no other list offers
 //     those after it.
-//   - A variable that no list offers is never selected.
+//   - A variable that no list offers is never selected, so its own lists offer nothing.
 type pruning struct {
 	problem *Problem
 	offerer []int32 // by variable: the one list that offers it, plus one; or several
 	bound   []bool  // by variable: selecting it could break a rule
 	lengths []int32 // by list: how many of its options count; 0 for other lists
+	asked   []bool  // by list: something that may be selected asks for it
 	changes []cover // by place in the pool: how its cover differs from the last place's
 }
 
@@ -25,17 +26,32 @@ func (c *cover) add(other cover) { c.count, c.sum = c.count+other.count, c.sum+o
 
 const several = -1
 
+// mostPrunings bounds the rounds of pruning, each of which takes off one link of a chain.
+const mostPrunings = 4
+
 func (n *pruning) prune(p *Problem) {
-	*n = pruning{p, zeroed(n.offerer, int(p.vars)+1), zeroed(n.bound, int(p.vars)+1), zeroed(n.lengths, len(p.spans)), zeroed(n.changes, len(p.pool)+1)}
+	n.problem, n.lengths = p, zeroed(n.lengths, len(p.spans))
 	for i := range p.rules {
-		r := &p.rules[i]
-		if !r.offers() || n.lengths[r.list] > 0 {
-			continue
+		if r := &p.rules[i]; r.offers() {
+			n.lengths[r.list] = int32(len(p.Members(r.list)))
 		}
-		s := p.spans[r.list]
-		n.lengths[r.list] = s.end - s.start
-		n.changes[s.start].add(cover{1, int32(r.list)})
-		n.changes[s.end].add(cover{-1, -int32(r.list)})
+	}
+	n.findOfferers()
+	for range mostPrunings {
+		if n.cutLists(); !n.dropLists() {
+			return
+		}
+		n.findOfferers()
+	}
+}
+
+func (n *pruning) findOfferers() {
+	p := n.problem
+	n.offerer, n.changes = zeroed(n.offerer, int(p.vars)+1), zeroed(n.changes, len(p.pool)+1)
+	for l, length := range n.lengths {
+		start := p.spans[l].start
+		n.changes[start].add(cover{1, int32(l)})
+		n.changes[start+length].add(cover{-1, -int32(l)})
 	}
 	var here cover
 	for at, v := range p.pool {
@@ -46,6 +62,27 @@ func (n *pruning) prune(p *Problem) {
 			n.offerer[v] = several
 		}
 	}
+}
+
+// dropLists empties the lists that only unoffered variables ask for, and reports whether there was one.
+func (n *pruning) dropLists() (dropped bool) {
+	n.asked = zeroed(n.asked, len(n.lengths))
+	for i := range n.problem.rules {
+		if r := &n.problem.rules[i]; r.offers() && (r.of == 0 || n.offerer[r.of] != 0) {
+			n.asked[r.list] = true
+		}
+	}
+	for l, asked := range n.asked {
+		if !asked && n.lengths[l] > 0 {
+			n.lengths[l], dropped = 0, true
+		}
+	}
+	return dropped
+}
+
+func (n *pruning) cutLists() {
+	p := n.problem
+	n.bound = zeroed(n.bound, int(p.vars)+1)
 	for i := range p.rules {
 		if r := &p.rules[i]; r.offers() {
 			n.bound[r.of] = n.bound[r.of] || r.kind == need
@@ -89,7 +126,7 @@ func (n *pruning) idle(r *rule) bool {
 }
 
 func (n *pruning) cut(l List) {
-	options := n.problem.Members(l)
+	options := n.problem.Members(l)[:n.lengths[l]]
 	length := len(options)
 	for i, v := range slices.Backward(options) {
 		if !n.bound[v] {

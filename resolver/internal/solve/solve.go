@@ -3,6 +3,7 @@ package solve
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/tenon-resolver/tenon/resolver/internal/disjoint"
 )
@@ -49,7 +50,8 @@ func (p *Problem) solve(ctx context.Context, conflicts int) (Solution, error) {
 	if err != nil {
 		return Solution{}, err
 	}
-	w, starts := newWalk(p, e.literals)
+	w := &space.walk
+	starts := w.start(p, e.literals)
 	parts := [][]int32{starts}
 	if len(starts) >= splitFrom {
 		parts = p.split(starts)
@@ -91,7 +93,7 @@ func (p *Problem) solve(ctx context.Context, conflicts int) (Solution, error) {
 	if !h.conflicted {
 		space.giveBack(e.gini)
 	}
-	return Solution{w.picks, hard, w.picked, w.dropped}, nil
+	return Solution{slices.Clone(w.picks), hard, w.picked, w.dropped}, nil
 }
 
 func walkBySearch(ctx context.Context, e *engine, w *walk, starts []int32) error {

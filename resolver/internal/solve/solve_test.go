@@ -241,7 +241,8 @@ func TestJudgesAgree(t *testing.T) {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 		e, _ := newEngine(ctx, new(scratch), p, false)
-		w, starts := newWalk(p, e.literals)
+		w := new(walk)
+		starts := w.start(p, e.literals)
 		if err := walkBySearch(ctx, &e, w, starts); err != nil || !slices.Equal(got.Picks, w.picks) {
 			t.Fatalf("seed %d: propagator picked %v; searcher %v, %v", seed, got.Picks, w.picks, err)
 		}

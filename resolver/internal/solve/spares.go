@@ -22,6 +22,7 @@ const (
 // assumptions, so a solver with those very clauses can be asked again.
 type scratch struct {
 	encoder
+	walk   walk
 	spares [32]spare
 	oldest int
 }
@@ -37,6 +38,7 @@ var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
 func borrowScratch() *scratch { return scratchPool.Get().(*scratch) }
 
 func (w *scratch) close() {
+	w.walk.problem = nil
 	if cap(w.lits) <= keptLiterals {
 		scratchPool.Put(w)
 	}

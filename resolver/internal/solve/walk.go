@@ -51,19 +51,19 @@ type walk struct {
 	picks              []Pick
 	picked             []bool // by variable
 	dropped            []bool // by fact: a demand that was not admitted
+	assumed            []z.Lit
 }
 
-// newWalk returns a walk, and the rules to start it from: the demands, and then
-// the needs of no variable.
-func newWalk(p *Problem, l literals) (*walk, []int32) {
-	links := make([]int32, int(p.vars)+1+2*len(p.rules))
+// start begins a new walk in w's buffers. It returns the rules to run it from: the
+// demands, and then the needs of no variable.
+func (w *walk) start(p *Problem, l literals) []int32 {
 	flags := make([]bool, p.vars+1+p.facts+1)
-	w := &walk{
-		problem: p, literals: l,
-		first: links[:p.vars+1], following: links[p.vars+1:][:len(p.rules)],
+	*w = walk{
+		problem: p, literals: l, first: zeroed(w.first, int(p.vars)+1), following: zeroed(w.following, len(p.rules)),
+		tasks: w.tasks[:0], wishes: w.wishes[:0], picks: w.picks[:0], assumed: w.assumed,
 		picked: flags[:p.vars+1], dropped: flags[p.vars+1:],
 	}
-	starts := links[len(links)-len(p.rules):][:0]
+	var starts []int32
 	for i := len(p.rules) - 1; i >= 0; i-- {
 		if r := &p.rules[i]; r.offers() {
 			w.following[i], w.first[r.of] = w.first[r.of], int32(i+1)
@@ -75,7 +75,7 @@ func newWalk(p *Problem, l literals) (*walk, []int32) {
 	for i := w.first[0]; i != 0; i = w.following[i-1] {
 		starts = append(starts, i-1)
 	}
-	return w, starts
+	return starts
 }
 
 func (w *walk) mark() mark {
@@ -159,7 +159,7 @@ func (w *walk) pick(p Pick) {
 // assumptions returns the walk's result in full: the admitted demands, the
 // picks, and that nothing else is selected.
 func (w *walk) assumptions() []z.Lit {
-	all := make([]z.Lit, 0, len(w.selectors)+len(w.picked))
+	all := w.assumed[:0]
 	for f, selector := range w.selectors {
 		if selector != z.LitNull && !w.dropped[f] {
 			all = append(all, selector)
@@ -173,5 +173,6 @@ func (w *walk) assumptions() []z.Lit {
 			all = append(all, m.Not())
 		}
 	}
+	w.assumed = all
 	return all
 }

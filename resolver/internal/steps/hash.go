@@ -28,11 +28,11 @@ func stepID(s *tenonv1.Step) string {
 
 // PlanHash returns the plan hash of steps, whatever their order.
 func PlanHash(steps []*tenonv1.Step) string {
-	steps = slices.Clone(steps)
-	slices.SortFunc(steps, func(a, b *tenonv1.Step) int { return strings.Compare(a.Id, b.Id) })
+	sorted := append(make([]*tenonv1.Step, 0, 8), steps...)
+	slices.SortFunc(sorted, func(a, b *tenonv1.Step) int { return strings.Compare(a.Id, b.Id) })
 	var buffer [320]byte
 	b := buffer[:0]
-	for _, s := range steps {
+	for _, s := range sorted {
 		b = binary.BigEndian.AppendUint32(appendFields(b, s.Id), uint32(len(s.Resources)))
 		for _, r := range s.Resources {
 			b = append(appendFields(b, r.Api, r.Namespace, r.Name), byte(r.Status))
