@@ -10,6 +10,8 @@ type Channel struct {
 	Entries []Entry
 	// Chain counts the leading entries that any install or dependency may take.
 	Chain int
+	// Offers are those entries, less any Preview.
+	Offers []Offer
 	// Broken says why the channel is ordered by version, or is empty.
 	Broken      string
 	Deprecation string
@@ -19,6 +21,12 @@ type Channel struct {
 	File  string
 
 	positions map[string]int
+}
+
+// Offer is a bundle, and the channel that it would be taken from.
+type Offer struct {
+	Bundle  *Bundle
+	Channel *Channel
 }
 
 // Entry is a bundle's place in a channel.

@@ -60,12 +60,16 @@ func (p *Package) Channel(name string) *Channel {
 // Bundle returns the bundle of that name, or nil.
 func (p *Package) Bundle(name string) *Bundle { return p.byName[name] }
 
-// orderByPreference fills in preferred and tiers, and each bundle's Channel.
+// orderByPreference fills in preferred and tiers, each bundle's Channel and each channel's Offers.
 func (p *Package) orderByPreference() {
 	p.preferred = make([]*Bundle, 0, len(p.Bundles))
 	inDefault := 0
 	for i, c := range p.Channels {
+		c.Offers = make([]Offer, 0, c.Chain)
 		for _, e := range c.Entries[:c.Chain] {
+			if !e.Bundle.Preview {
+				c.Offers = append(c.Offers, Offer{e.Bundle, c})
+			}
 			if e.Bundle.Channel == nil {
 				e.Bundle.Channel = c
 				p.preferred = append(p.preferred, e.Bundle)

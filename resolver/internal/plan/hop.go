@@ -62,6 +62,17 @@ func changeTo(c *rules.Candidate) state.Change {
 	return state.Change{From: from, To: to}
 }
 
+// advance turns the hop's input into that of the next.
+func (h *Hop) advance(in *rules.Input) {
+	if in.State = h.After; in.History == nil {
+		in.History = make(rules.History, len(h.Changes))
+	}
+	for _, c := range h.Changes {
+		name := c.Subject().Package
+		in.History[name] = append(in.History[name], c)
+	}
+}
+
 // arrivals returns the bundles that the hop brings.
 func (h *Hop) arrivals() []check.Subject {
 	subjects := make([]check.Subject, 0, len(h.Changes))

@@ -8,7 +8,6 @@ package plan
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/tenon-resolver/tenon/internal/model"
@@ -26,9 +25,8 @@ type Plan struct {
 	Hops   []*Hop
 	Effort Effort
 
-	pilot   *rules.Pilot
-	guides  rules.Guides
-	history rules.History // of Hops
+	pilot  *rules.Pilot
+	guides rules.Guides
 	// beyond is what would follow but for maxHops. It is planned only to tell a
 	// package that is held back from one that must wait for a later hop.
 	beyond  []*Hop
@@ -60,7 +58,7 @@ func Follow(ctx context.Context, r *request.Request, guides rules.Guides, pilot 
 	var configured []check.Subject
 	for round := 0; ; round++ {
 		var err error
-		if p.Hops, p.history, err = p.takeHops(ctx, r.Today, 0, r.Policy.MaxHops, nil, refused); err != nil {
+		if p.Hops, err = p.takeHops(ctx, nil, r.Policy.MaxHops, refused); err != nil {
 			return nil, err
 		}
 		configured = p.configured()
@@ -80,36 +78,30 @@ func Follow(ctx context.Context, r *request.Request, guides rules.Guides, pilot 
 	last := p.Last()
 	if len(last.Changes) > 0 && last.Number == r.Policy.MaxHops && slices.ContainsFunc(last.Installs(), last.fallsShort) {
 		var err error
-		if p.beyond, _, err = p.takeHops(ctx, last.After, last.Number, 0, maps.Clone(p.history), refused); err != nil {
+		if p.beyond, err = p.takeHops(ctx, p.Hops, 0, refused); err != nil {
 			return nil, err
 		}
 	}
 	return p, nil
 }
 
-// takeHops goes on from a state, which done hops have led to, until nothing
-// changes or the hop numbered limit is taken. It adds to history.
-func (p *Plan) takeHops(ctx context.Context, from *state.State, done, limit int, history rules.History, refused refusals) ([]*Hop, rules.History, error) {
+// takeHops goes on from the hops that are done, until nothing changes or the hop
+// numbered limit is taken. It returns those that it adds.
+func (p *Plan) takeHops(ctx context.Context, done []*Hop, limit int, refused refusals) ([]*Hop, error) {
+	in := rules.Input{Request: p.Request, State: p.Today(), Guides: p.guides, Pilot: p.pilot}
+	for _, h := range done {
+		h.advance(&in)
+	}
 	var hops []*Hop
-	for number := done + 1; ; number++ {
-		h, err := p.takeHop(ctx, rules.Input{Request: p.Request, State: from, History: history, Guides: p.guides, Pilot: p.pilot}, number, refused)
+	for number := len(done) + 1; ; number++ {
+		h, err := p.takeHop(ctx, in, number, refused)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		hops, from = append(hops, h), h.After
-		for i, c := range h.Changes {
-			if history == nil {
-				history = make(rules.History, len(h.Changes))
-			}
-			if name := c.Subject().Package; history[name] == nil {
-				history[name] = h.Changes[i : i+1 : i+1]
-			} else {
-				history[name] = append(history[name], c)
-			}
+		if hops = append(hops, h); len(h.Changes) == 0 || number == limit || p.pilot == nil && h.isFinal() {
+			return hops, nil
 		}
-		if len(h.Changes) == 0 || number == limit || p.pilot == nil && h.isFinal() {
-			return hops, history, nil
-		}
+		h.advance(&in)
 	}
 }
 
@@ -146,7 +138,16 @@ func (p *Plan) Today() *state.State { return p.Request.Today }
 func (p *Plan) End() *state.State { return p.Last().After }
 
 // Changes returns what the plan does to a package, hop by hop.
-func (p *Plan) Changes(name string) []state.Change { return p.history[name] }
+func (p *Plan) Changes(name string) []state.Change {
+	var changes []state.Change
+	from := p.Today().Find(name)
+	for _, h := range p.Hops {
+		if to := h.After.Find(name); to != from {
+			changes, from = append(changes, state.Change{From: from, To: to}), to
+		}
+	}
+	return changes
+}
 
 // Keeps reports whether a bundle is installed today, so that no hop brought it.
 func (p *Plan) Keeps(b *model.Bundle) bool { return p.Today().Has(b) }

@@ -49,7 +49,7 @@ func (p *Plan) Shortfall(name string) Shortfall {
 
 // shortOfGoal is Shortfall for an install that is not blocked. s is its slot in the last hop.
 func (p *Plan) shortOfGoal(s *rules.Slot, end *model.Bundle) Shortfall {
-	hops, changes := p.Hops, p.Changes(s.Package)
+	hops := p.Hops
 	if p.Last().fallsShort(s) {
 		hops = slices.Concat(hops, p.beyond)
 	}
@@ -60,16 +60,14 @@ func (p *Plan) shortOfGoal(s *rules.Slot, end *model.Bundle) Shortfall {
 	if final.fallsShort(final.Slot(s.Package)) {
 		return Shortfall{Kind: HeldBack, Hop: tellingHop(hops, s.Package, (*Hop).fallsShort)}
 	}
-	if len(changes) == 1 && changes[0].From == nil {
-		// What it was added as may have no edge to the candidate that did not fit.
-		if h := arrival(p.Hops, end); h.fallsShort(h.Slot(s.Package)) {
-			return Shortfall{Kind: HeldBack, Hop: h}
-		}
+	// What it was added as may have no edge to the candidate that did not fit.
+	if h := arrival(p.Hops, end); h != nil && h.State.Find(s.Package) == nil && h.fallsShort(h.Slot(s.Package)) {
+		return Shortfall{Kind: HeldBack, Hop: h}
 	}
 	if p.Last().reachesGoal(s) {
 		return Shortfall{}
 	}
-	if c := p.guides.Choose(p.Request, p.End(), s.Install, changes); len(c.Offers) == 0 && c.Goal != nil && !p.End().Has(c.Goal) {
+	if c := p.guides.Choose(p.Request, p.End(), s.Install, p.Changes(s.Package)); len(c.Offers) == 0 && c.Goal != nil && !p.End().Has(c.Goal) {
 		return Shortfall{Kind: Stranded, Hop: p.Last(), Choices: c}
 	}
 	return Shortfall{}

@@ -12,12 +12,7 @@ import (
 )
 
 // Offer is a bundle, and the channel that it would be taken from.
-type Offer struct {
-	Bundle  *model.Bundle
-	Channel *model.Channel
-}
-
-func (o Offer) isPreview() bool { return o.Bundle.Preview }
+type Offer = model.Offer
 
 // Choices is what one install may take in one hop.
 type Choices struct {
@@ -25,7 +20,7 @@ type Choices struct {
 	MissingChannel string           // for ChannelNotFound
 	Graph          *upgrade.Graph   // nil if the package is not found
 	Channel        *upgrade.Channel // the first to look in, or the one that an upgrade follows
-	// Offers are its candidates, best first; if it is installed, its successors.
+	// Offers are its candidates, best first; if it is installed, its successors. They must not be changed.
 	Offers []Offer
 	// Goal is where it would end if nothing stood in its way. It may be out of
 	// reach, and is the installed bundle if there is nothing better.
@@ -122,7 +117,7 @@ func (c *Choices) inChannels(install *request.Install, current *state.Installed,
 // the installed bundle for.
 func (c *Choices) leaving(s *state.State, install *request.Install, current *state.Installed, earlier []state.Change) {
 	visited := left(earlier)
-	c.Offers = slices.DeleteFunc(c.Offers, func(o Offer) bool {
+	c.Offers = slices.DeleteFunc(slices.Clone(c.Offers), func(o Offer) bool {
 		return install.Implied && o.Bundle.Version.Compare(current.Version) < 0 ||
 			slices.ContainsFunc(visited, func(b *model.Bundle) bool { return b.Name == o.Bundle.Name })
 	})
@@ -147,7 +142,7 @@ func (c *Choices) leaving(s *state.State, install *request.Install, current *sta
 func offers(channel *upgrade.Channel, entries []int) []Offer {
 	list := make([]Offer, len(entries))
 	for i, entry := range entries {
-		list[i] = Offer{channel.Entries[entry].Bundle, channel.Channel}
+		list[i] = Offer{Bundle: channel.Entries[entry].Bundle, Channel: channel.Channel}
 	}
 	return list
 }
@@ -155,18 +150,13 @@ func offers(channel *upgrade.Channel, entries []int) []Offer {
 // afresh offers the first channel's chain, or else all that the install names.
 func (c *Choices) afresh(install *request.Install, channels []*upgrade.Channel) {
 	if !install.Pinned() {
-		c.Offers = make([]Offer, 0, c.Channel.Chain)
-		for i := range c.Channel.Chain {
-			if b := c.Channel.Entries[i].Bundle; !b.Preview {
-				c.Offers = append(c.Offers, Offer{b, c.Channel.Channel})
-			}
-		}
+		c.Offers = c.Channel.Offers
 	} else {
 		for i, channel := range channels {
 			for _, e := range channel.Entries {
 				offered := func(earlier *upgrade.Channel) bool { return earlier.Index(e.Bundle.Name) >= 0 }
 				if install.Accepts(e.Bundle) && !slices.ContainsFunc(channels[:i], offered) {
-					c.Offers = append(c.Offers, Offer{e.Bundle, channel.Channel})
+					c.Offers = append(c.Offers, Offer{Bundle: e.Bundle, Channel: channel.Channel})
 				}
 			}
 		}
@@ -179,7 +169,7 @@ func (c *Choices) afresh(install *request.Install, channels []*upgrade.Channel) 
 }
 
 func (c *Choices) towardsHead(from *model.Bundle) {
-	c.Offers, c.Goal = slices.DeleteFunc(offers(c.Channel, c.Channel.ChainSuccessors(from)), Offer.isPreview), from
+	c.Offers, c.Goal = slices.DeleteFunc(offers(c.Channel, c.Channel.ChainSuccessors(from)), func(o Offer) bool { return o.Bundle.Preview }), from
 	for i := range c.Channel.Chain {
 		if !c.Channel.Entries[i].Bundle.Preview && (len(c.Offers) > 0 || c.Channel.Newer(i, from)) {
 			c.Goal = c.Channel.Entries[i].Bundle

@@ -167,7 +167,7 @@ func (r *route) Choose(s *state.State, earlier []state.Change) Choices {
 	c := Choices{Graph: r.graph, Channel: goal.Channel, Goal: goal.Bundle()}
 	in := InChannel(r.graph, current)
 	for _, hop := range r.routes.Next(current.Bundle, in, left(earlier)) {
-		c.Offers = append(c.Offers, Offer{hop.Bundle(), hop.Channel.Channel})
+		c.Offers = append(c.Offers, Offer{Bundle: hop.Bundle(), Channel: hop.Channel.Channel})
 	}
 	if len(c.Offers) > 0 {
 		c.Channel = cmp.Or(in, goal.Channel)

@@ -52,9 +52,9 @@ func (c *Choices) asOLMv1(r *request.Request, install *request.Install, current 
 		switch {
 		case in < 0:
 		case name == "":
-			c.Offers = append(c.Offers, Offer{to, c.Channel.Channel})
+			c.Offers = append(c.Offers, Offer{Bundle: to, Channel: c.Channel.Channel})
 		default:
-			c.Offers = append(c.Offers, Offer{to, channels[in].Channel})
+			c.Offers = append(c.Offers, Offer{Bundle: to, Channel: channels[in].Channel})
 		}
 	}
 	switch {

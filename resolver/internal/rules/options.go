@@ -95,7 +95,7 @@ func (b *builder) appendAdditions(ctx context.Context, vars []solve.Var, bundles
 		if !s.Open() {
 			continue
 		}
-		v := b.addition(ctx, s, Offer{bundle, channel})
+		v := b.addition(ctx, s, Offer{Bundle: bundle, Channel: channel})
 		// A chart may arrive with fewer CRDs than its catalog lists.
 		if arriving := b.Candidates[v].Bundle; arriving == bundle || t == nil || t.Matches(arriving) {
 			vars = append(vars, v)

@@ -70,7 +70,7 @@ func (b *builder) lastResorts(s *Slot, c Choices) []Offer {
 	var resorts []Offer
 	for i, e := range c.Channel.Entries {
 		if e.Bundle.Preview && (s.Installed == nil || c.Channel.Newer(i, s.Installed.Bundle)) && !b.previews.withhold(e.Bundle) {
-			resorts = append(resorts, Offer{e.Bundle, c.Channel.Channel})
+			resorts = append(resorts, Offer{Bundle: e.Bundle, Channel: c.Channel.Channel})
 		}
 	}
 	return resorts

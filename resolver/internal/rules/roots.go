@@ -57,7 +57,7 @@ func (b *builder) unaskedMoves(s *Slot) (wanted, allowed []Offer) {
 		return b.pilot.Moves(b.State, s.Installed)
 	case b.pilot == nil && s.Installed.Origin == tenonv1.Origin_ORIGIN_DEPENDENCY && b.Request.Policy.Adds():
 		c := Choose(b.Request, b.State, &request.Install{Package: s.Package, Catalog: s.Installed.CatalogName()}, nil)
-		allowed = append(c.Offers, b.lastResorts(s, c)...)
+		allowed = slices.Concat(c.Offers, b.lastResorts(s, c))
 	}
 	return nil, allowed
 }

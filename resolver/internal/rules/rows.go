@@ -48,7 +48,7 @@ func (b *builder) cutOptions(ctx context.Context, t *model.Target) (solve.List, 
 	fill := func(from, to int) {
 		for at := from; at < to; at++ {
 			bundle := pkg.NewestFirst[at]
-			b.Clauses.Fill(r.Row, at, b.addition(ctx, b.slot(pkg.Name), Offer{bundle, bundle.Channel}))
+			b.Clauses.Fill(r.Row, at, b.addition(ctx, b.slot(pkg.Name), Offer{Bundle: bundle, Channel: bundle.Channel}))
 		}
 	}
 	fill(start, min(end, r.start))
