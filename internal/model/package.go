@@ -34,12 +34,23 @@ type Package struct {
 func NewPackage(name string, bundles []*Bundle, channels []*Channel) *Package {
 	p := &Package{Name: name, Bundles: bundles, Channels: channels, byName: make(map[string]*Bundle, len(bundles))}
 	released := slices.ContainsFunc(bundles, func(b *Bundle) bool { return !b.Version.IsZero() && !b.Version.IsPrerelease() })
-	for _, b := range bundles {
+	for i, b := range bundles {
 		p.byName[b.Name], b.Preview = b, released && b.IsChart() && b.Version.IsPrerelease()
+		if i > 0 { // a hop reads these of every version, and most are the same as the last
+			share(&b.Provides, bundles[i-1].Provides)
+			share(&b.Constraints, bundles[i-1].Constraints)
+		}
 	}
 	p.orderByPreference()
 	p.summarize()
 	return p
+}
+
+// share puts other in the place of own, if the two are equal.
+func share[T comparable](own *[]T, other []T) {
+	if slices.Equal(*own, other) {
+		*own = slices.Clip(other)
+	}
 }
 
 // Channel returns the channel of that name, or nil.

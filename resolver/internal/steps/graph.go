@@ -8,10 +8,19 @@ type edge struct{ later, earlier int }
 // graph holds, for each step, the steps that it waits for.
 type graph [][]int
 
+// with returns a copy that also has edges.
 func (g graph) with(edges []edge) graph {
-	next := make(graph, len(g))
-	for i := range g {
-		next[i] = slices.Clip(g[i])
+	more, size := make([]int, len(g)), len(edges)
+	for _, e := range edges {
+		more[e.later]++
+	}
+	for _, waits := range g {
+		size += len(waits)
+	}
+	next, room := make(graph, len(g)), make([]int, size)
+	for i, waits := range g {
+		n := len(waits) + more[i]
+		next[i], room = append(room[:0:n], waits...), room[n:]
 	}
 	for _, e := range edges {
 		next[e.later] = append(next[e.later], e.earlier)
@@ -97,14 +106,20 @@ func (g graph) reached(starts ...int) []int {
 
 // add adds each edge that closes no cycle, trying the last first.
 func (g graph) add(edges []edge) {
-	component := g.with(edges).components()
+	if len(edges) == 0 {
+		return
+	}
+	all := g.with(edges)
+	component := all.components()
 	var risky []edge
 	for _, e := range edges {
 		if component[e.later] == component[e.earlier] {
 			risky = append(risky, e)
-		} else {
-			g[e.later] = append(g[e.later], e.earlier)
 		}
+	}
+	for later, waits := range all {
+		added := slices.DeleteFunc(waits[len(g[later]):], func(earlier int) bool { return component[later] == component[earlier] })
+		g[later] = waits[:len(g[later])+len(added)]
 	}
 	for _, e := range slices.Backward(risky) {
 		if !slices.Contains(g.reached(e.earlier), e.later) {

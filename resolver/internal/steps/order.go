@@ -97,9 +97,10 @@ func (o *ordering) orderHop(s span, forLayers []edge) {
 	h.within.add(layers)
 	h.within.add(h.fullerCRDs())
 	for later, waits := range h.within {
-		for _, earlier := range waits {
-			o.waits[s.start+later] = append(o.waits[s.start+later], s.start+earlier)
+		for i := range waits {
+			waits[i] += s.start
 		}
+		o.waits[s.start+later] = waits
 	}
 }
 

@@ -55,6 +55,11 @@ func (o *ordering) conflict(a, b *model.Bundle) bool {
 // dependencies makes a bundle wait for what it uses, and a removal for the
 // removals of its users.
 func (h *hopOrdering) dependencies() (hard, soft []edge) {
+	constraints := 0
+	for _, m := range h.own {
+		constraints += len(m.Subject().Constraints)
+	}
+	hard = make([]edge, 0, constraints)
 	add := func(e edge, isHard bool) {
 		if isHard {
 			hard = append(hard, e)

@@ -4,6 +4,7 @@ package steps
 
 import (
 	"context"
+	"slices"
 
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/plan"
@@ -42,6 +43,7 @@ func Build(ctx context.Context, p *plan.Plan) (steps []*tenonv1.Step, cycles [][
 	made := make([]*tenonv1.Step, len(moves))
 	for _, i := range o.listed {
 		made[i] = newStep(p, moves[i])
+		made[i].After = slices.Grow(made[i].After, len(o.waits[i]))
 		for _, earlier := range o.waits[i] {
 			made[i].After = append(made[i].After, made[earlier].Id)
 		}
@@ -59,7 +61,7 @@ func Build(ctx context.Context, p *plan.Plan) (steps []*tenonv1.Step, cycles [][
 
 // listMoves returns the moves, hop by hop. Reconfigurations end the first.
 func listMoves(p *plan.Plan) []move {
-	var moves []move
+	moves := make([]move, 0, len(p.Hops[0].Changes))
 	for _, h := range p.Hops {
 		for _, c := range h.Changes {
 			moves = append(moves, move{c, h})
