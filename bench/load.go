@@ -49,14 +49,21 @@ func (h *harness) loadCatalog(ctx context.Context, dir string) error {
 		Goal:     loadGoals[format],
 	}
 	held := report.Row{Work: "Heap after that load", PeerName: peer, Unit: report.Bytes}
-	if took.Tenon, held.Tenon, err = timeLoads(ctx, h.trials, dir, loadTenon); err != nil {
-		return err
-	}
-	if h.peers {
-		if took.Peer, held.Peer, err = timeLoads(ctx, h.trials, dir, loadDeclcfg); err != nil {
+	// The two take turns, so that a slow spell of the machine falls on both.
+	var ours, theirs loads
+	for range h.trials {
+		if err := timeLoad(ctx, &ours, dir, loadTenon); err != nil {
+			return err
+		}
+		if !h.peers {
+			continue
+		}
+		if err := timeLoad(ctx, &theirs, dir, loadDeclcfg); err != nil {
 			return err
 		}
 	}
+	took.Tenon, held.Tenon = measure.Summarize(ours.times), measure.Summarize(ours.heaps)
+	took.Peer, held.Peer = measure.Summarize(theirs.times), measure.Summarize(theirs.heaps)
 	took.Ratio, held.Ratio = report.Ratio(took.Peer, took.Tenon), report.Ratio(held.Peer, held.Tenon)
 	h.add(took)
 	h.add(held)
@@ -88,21 +95,17 @@ func (h *harness) countBundles(ctx context.Context, dir string) (int, error) {
 	return count, nil
 }
 
-// timeLoads returns the wall time of a load, and the heap that its result holds.
-func timeLoads[T any](ctx context.Context, trials int, dir string, load func(context.Context, string) (T, error)) (took, held measure.Summary, err error) {
-	var times, heaps []measure.Sample
-	for range trials {
-		before := measure.LiveHeap()
-		meter := measure.Start()
-		loaded, err := load(ctx, dir)
-		if err != nil {
-			return took, held, err
-		}
-		times = append(times, meter.Wall(1))
-		heaps = append(heaps, measure.Sample{Value: measure.LiveHeap() - before})
-		runtime.KeepAlive(loaded)
-	}
-	return measure.Summarize(times), measure.Summarize(heaps), nil
+// loads has the wall time of some loads, and the heap that each result holds.
+type loads struct{ times, heaps []measure.Sample }
+
+func timeLoad[T any](ctx context.Context, into *loads, dir string, load func(context.Context, string) (T, error)) error {
+	before := measure.LiveHeap()
+	meter := measure.Start()
+	loaded, err := load(ctx, dir)
+	into.times = append(into.times, meter.Wall(1))
+	into.heaps = append(into.heaps, measure.Sample{Value: measure.LiveHeap() - before})
+	runtime.KeepAlive(loaded)
+	return err
 }
 
 func loadTenon(ctx context.Context, dir string) (*catalog.Catalog, error) {

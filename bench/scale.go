@@ -73,9 +73,13 @@ func (h *harness) footprint(ctx context.Context, times int, requests []*tenonv1.
 	if err := workload.Multiply(*cfg, times, dir); err != nil {
 		return f, err
 	}
-	if f.load, f.heap, err = timeLoads(ctx, h.trials, dir, loadTenon); err != nil {
-		return f, err
+	var timed loads
+	for range h.trials {
+		if err := timeLoad(ctx, &timed, dir, loadTenon); err != nil {
+			return f, err
+		}
 	}
+	f.load, f.heap = measure.Summarize(timed.times), measure.Summarize(timed.heaps)
 	r, _, err := h.open(ctx, dir)
 	if err != nil {
 		return f, err
