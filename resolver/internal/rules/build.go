@@ -64,7 +64,7 @@ func (b *builder) build(ctx context.Context) error {
 	b.separateVersions()
 	b.forbidExcluded()
 	if len(b.Slots) > 1 {
-		b.separateConflicts()
+		b.separateConflicts(ctx)
 		b.separateProviders()
 	}
 	return ctx.Err()

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"context"
 	"encoding/binary"
 	"slices"
 
@@ -72,10 +73,11 @@ func (b *builder) separateProviders() {
 }
 
 // separateConflicts gives each top-level "not" its clause, now that all candidates are
-// known. Two installed bundles that conflict already may both stay.
-func (b *builder) separateConflicts() {
+// known. Two installed bundles that conflict already may both stay. Once ctx
+// ends, the problem is of no use.
+func (b *builder) separateConflicts(ctx context.Context) {
 	for id, f := range b.Facts {
-		if f.Kind != Conflicts {
+		if f.Kind != Conflicts || ctx.Err() != nil {
 			continue
 		}
 		f.Others = b.matching(f.Target, func(s *Slot) bool { return s != f.Slot })

@@ -37,12 +37,13 @@ func Survey(ctx context.Context, r *request.Request, bundles []*model.Bundle) (m
 		}
 	}
 	b.Slots = append(slots, b.Slots...)
+	for i, s := range b.Slots {
+		s.place = i
+	}
 	b.separateVersions()
 	b.forbidExcluded()
+	b.separateConflicts(ctx)
 	b.separateProviders()
-	if err := b.separateListedConflicts(ctx); err != nil {
-		return nil, err
-	}
 
 	selectable, err := b.Clauses.Survey(ctx, wanted)
 	installable := make(map[*model.Bundle]bool, len(selectable))
@@ -50,31 +51,6 @@ func Survey(ctx context.Context, r *request.Request, bundles []*model.Bundle) (m
 		installable[b.Candidates[v].Bundle] = true
 	}
 	return installable, err
-}
-
-// separateListedConflicts is separateConflicts where every candidate is in a
-// catalog, whose index finds them.
-func (b *builder) separateListedConflicts(ctx context.Context) error {
-	for id, f := range b.Facts {
-		if f.Kind != Conflicts {
-			continue
-		}
-		for _, catalog := range b.State.Catalogs {
-			bundles, err := catalog.Matching(ctx, f.Target)
-			if err != nil {
-				return err
-			}
-			for _, other := range bundles {
-				if v, ok := b.added[other]; ok && other.Package != f.Slot.Package {
-					f.Others = append(f.Others, v)
-				}
-			}
-		}
-		if len(f.Others) > 0 {
-			b.Clauses.Exclusive(solve.Fact(id), b.Clauses.NewList(f.Vars...), b.Clauses.NewList(f.Others...))
-		}
-	}
-	return nil
 }
 
 type nothingBarred struct{}
