@@ -26,8 +26,8 @@ func (m lookupManifests) Read(context.Context) ([]json.RawMessage, error) {
 }
 
 func lookupResolver(t *testing.T) *Resolver {
-	held := func(pkg, version string, err error) build.BundleSpec {
-		return build.BundleSpec{
+	held := func(pkg, version string, err error) *build.BundleSpec {
+		return &build.BundleSpec{
 			Name: pkg + ".v" + version, Package: pkg, Version: version, Loose: pkg != "kiln", Manifests: lookupManifests{err},
 			Resources: []build.ResourceSpec{{API: "v1/Service", Name: "web", Namespace: "east"}, {API: "apiextensions.k8s.io/v1/CustomResourceDefinition", Name: "ovens"}},
 		}
@@ -39,9 +39,9 @@ func lookupResolver(t *testing.T) *Resolver {
 			{Package: "kiln", Name: "old", Entries: []build.EntrySpec{{Name: "kiln.v1.0.0"}}},
 			{Package: "kiln", Name: "stable", Entries: []build.EntrySpec{{Name: "kiln.v1.0.0"}, {Name: "kiln.v2.0.0", Replaces: "kiln.v1.0.0"}}},
 		},
-		Bundles: []build.BundleSpec{{Name: "kiln.v1.0.0", Package: "kiln", Version: "1.0.0", Image: "example.com/kiln"}, held("kiln", "2.0.0", nil)},
+		Bundles: []*build.BundleSpec{{Name: "kiln.v1.0.0", Package: "kiln", Version: "1.0.0", Image: "example.com/kiln"}, held("kiln", "2.0.0", nil)},
 	}, {
-		Bundles: []build.BundleSpec{
+		Bundles: []*build.BundleSpec{
 			{Name: "kiln", Package: "kiln", Loose: true},
 			held("moved", "1.0.0", fmt.Errorf("a.yaml: %w", model.ErrSourceChanged)), held("torn", "1.0.0", errors.New("disk failure")),
 		},

@@ -39,8 +39,8 @@ func New(catalogs []*catalog.Catalog, opts Options) (*Resolver, error) {
 		switch {
 		case c == nil:
 			return nil, fmt.Errorf("catalog %d is nil", i)
-		case c.Name() == request.Inline:
-			return nil, fmt.Errorf("the catalog name %q is kept for a request's own bundles", request.Inline)
+		case c.Name() == model.Inline:
+			return nil, fmt.Errorf("the catalog name %q is kept for a request's own bundles", model.Inline)
 		case served.Named(c.Name()) != nil:
 			return nil, fmt.Errorf("two catalogs are named %q", c.Name())
 		}

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/tenon-resolver/tenon/catalog"
+	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/resolver"
 )
 
@@ -71,7 +72,7 @@ func newCatalogSet(sources []catalog.Source, opts Options, onReady func()) (*cat
 			return nil, fmt.Errorf("source %d is nil", i)
 		}
 		name := source.Name()
-		if name == "inline" {
+		if name == model.Inline {
 			return nil, fmt.Errorf("the catalog name %q is kept for a request's own bundles", name)
 		}
 		if slices.ContainsFunc(c.states, func(s catalogState) bool { return s.name == name }) {

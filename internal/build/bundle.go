@@ -32,6 +32,7 @@ type bundleReader struct {
 	// package. It is nil where there is only one bundle to read.
 	seen map[propertyKey]*seenProperty
 
+	provides                 []model.API // of the bundle at hand
 	bundleHash, propertyHash hasher
 }
 
@@ -123,6 +124,7 @@ func reject(b *model.Bundle, spec *BundleSpec, err error) {
 }
 
 func (r *bundleReader) readProperties(spec *BundleSpec, b *model.Bundle) (derived []*model.Constraint, optional []*optionalManifests) {
+	r.provides = r.provides[:0]
 	b.Properties = make([]model.Property, len(spec.Properties))
 	r.bundleHash.number(len(spec.Properties))
 	for i, p := range spec.Properties {
@@ -138,7 +140,7 @@ func (r *bundleReader) readProperties(spec *BundleSpec, b *model.Bundle) (derive
 		case m.provides != "" && m.Type == model.TypeChartCRD:
 			b.ChartCRDs = append(b.ChartCRDs, m.provides)
 		case m.provides != "":
-			b.Provides = append(b.Provides, m.provides)
+			r.provides = append(r.provides, m.provides)
 		case m.Type == model.TypePackage:
 			reject(b, spec, takeVersion(b, &m))
 		case m.Type == typeDeprecated:
@@ -162,8 +164,8 @@ func (r *bundleReader) readProperties(spec *BundleSpec, b *model.Bundle) (derive
 		}
 	}
 	b.Labels, b.Suspicious = model.Distinct(b.Labels), model.Distinct(b.Suspicious)
-	slices.Sort(b.Provides)
-	b.Provides = slices.Clone(slices.Compact(b.Provides))
+	slices.Sort(r.provides)
+	b.Provides = append(b.Provides, slices.Compact(r.provides)...)
 	return derived, optional
 }
 

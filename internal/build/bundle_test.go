@@ -141,7 +141,7 @@ func TestFacts(t *testing.T) {
 func TestResources(t *testing.T) {
 	spec := bundleSpec("kiln", "1.0.0", `olm.manifests.optional {"files":["manifests/rule.yaml"],"manifests":[
 		{"group":"g","kind":"Service","name":"web"}, {"group":"g","kind":"Probe","name":"p","namespace":"east"}]}`)
-	same(t, "without manifests", Bundle(&spec, nil).Resources, []model.Resource{
+	same(t, "without manifests", Bundle(spec, nil).Resources, []model.Resource{
 		{API: "g/*/Service", Name: "web", Optional: true},
 		{API: "g/*/Probe", Name: "p", Namespace: "east", Optional: true, Index: 1},
 	})
@@ -156,7 +156,7 @@ func TestResources(t *testing.T) {
 		{API: "apiextensions.k8s.io/v1/CustomResourceDefinition"},
 	}
 	var got []string
-	for _, r := range Bundle(&spec, nil).Resources {
+	for _, r := range Bundle(spec, nil).Resources {
 		got = append(got, fmt.Sprint(r.Index, r.Optional, r.Exempt))
 	}
 	same(t, "index, optional, exempt", got, []string{"6 false false", "0 false false", "1 true false", "2 false false", "3 true false", "4 false true", "5 false false"})

@@ -98,8 +98,7 @@ func groupByPackage(spec *Spec) (builders []*packageBuilder, findings []model.Fi
 		pb := of(doc.Package, "channel", doc.Source)
 		pb.channelSpecs = append(pb.channelSpecs, doc)
 	}
-	for i := range spec.Bundles {
-		doc := &spec.Bundles[i]
+	for _, doc := range spec.Bundles {
 		if pb := of(doc.Package, "bundle", doc.Source); doc.Name == "" {
 			pb.report(tenonv1.ReasonInvalidBundle, "", doc.Source, "%s: the bundle has no name, and is left out", doc.place())
 		} else {

@@ -15,7 +15,7 @@ import (
 )
 
 func tidySpec() *Spec {
-	spec := &Spec{Bundles: []BundleSpec{bundleSpec("kiln", "2.0.0", "olm.gvk "+gvk("A"), `{`+needsLoom+`}`)}}
+	spec := &Spec{Bundles: []*BundleSpec{bundleSpec("kiln", "2.0.0", "olm.gvk "+gvk("A"), `{`+needsLoom+`}`)}}
 	spec.Bundles[0].Loose = false
 	addChannel(spec, "kiln", "stable", "1.0.0", "2.0.0 <1.0.0")
 	addChannel(spec, "kiln", "beta", "3.0.0")
@@ -54,7 +54,7 @@ func shuffle[T any](r *rand.Rand, items []T) {
 func TestFaultyCatalogs(t *testing.T) {
 	elsewhere := Source{"other.json", 9}
 	again := func(s *Spec, image string) {
-		b := s.Bundles[0]
+		b := new(*s.Bundles[0])
 		b.Source, b.Image = elsewhere, image
 		s.Bundles = append(s.Bundles, b)
 	}
@@ -76,7 +76,7 @@ func TestFaultyCatalogs(t *testing.T) {
 		{func(s *Spec) { s.Channels[0].Entries[1].SkipRange = "<2.0" }, "InvalidSkipRange: in channel stable, the skipRange of kiln.v2.0.0", "stable", ""},
 		{func(s *Spec) { again(s, "") }, "DuplicateBundle: kiln.v2.0.0 is defined twice, with the same content", "stable", ""},
 		{func(s *Spec) { again(s, "rebuilt") }, "DuplicateBundle", "stable", "with different content, in kiln.json:7 and other.json:9"},
-		{func(s *Spec) { s.Bundles = append(s.Bundles, BundleSpec{Source: elsewhere, Name: "x"}) }, "other.json:9: the bundle names no package", "stable", ""},
+		{func(s *Spec) { s.Bundles = append(s.Bundles, &BundleSpec{Source: elsewhere, Name: "x"}) }, "other.json:9: the bundle names no package", "stable", ""},
 		{func(s *Spec) { s.Bundles[0].Properties[0].Type = "olm.gvk.requried" }, "SuspiciousProperty", "stable", ""},
 		{func(s *Spec) { s.Deprecations = []DeprecationSpec{{Package: "kiln", Channel: "gone"}} }, "olm.deprecations names gone", "stable", ""},
 		{func(s *Spec) { s.Findings = []model.Finding{{Reason: "Loader", Message: "saw it"}} }, "Loader: saw it", "stable", ""},

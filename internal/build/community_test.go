@@ -42,7 +42,7 @@ func communitySpec(t testing.TB) *Spec {
 			case "olm.channel":
 				spec.Channels = append(spec.Channels, ChannelSpec{at, doc.Package, doc.Name, doc.Entries})
 			case "olm.bundle":
-				spec.Bundles = append(spec.Bundles, BundleSpec{Source: at, Name: doc.Name, Package: doc.Package, Image: doc.Image, Properties: doc.Properties})
+				spec.Bundles = append(spec.Bundles, &BundleSpec{Source: at, Name: doc.Name, Package: doc.Package, Image: doc.Image, Properties: doc.Properties})
 			}
 		}
 	}

@@ -15,8 +15,8 @@ import (
 
 // bundleSpec returns a loose bundle "PACKAGE.vVERSION". Each item is a property,
 // as "type value", or an entry of the constraints list, as a JSON object.
-func bundleSpec(pkg, version string, items ...string) BundleSpec {
-	spec := BundleSpec{Source: Source{pkg + ".json", 7}, Name: pkg + ".v" + version, Package: pkg, Version: version, Loose: true}
+func bundleSpec(pkg, version string, items ...string) *BundleSpec {
+	spec := &BundleSpec{Source: Source{pkg + ".json", 7}, Name: pkg + ".v" + version, Package: pkg, Version: version, Loose: true}
 	for _, item := range items {
 		if item[0] == '{' {
 			spec.Constraints = append(spec.Constraints, json.RawMessage(item))
@@ -29,7 +29,7 @@ func bundleSpec(pkg, version string, items ...string) BundleSpec {
 }
 
 func newBundle(items ...string) *model.Bundle {
-	return Bundle(new(bundleSpec("kiln", "1.0.0", items...)), nil)
+	return Bundle(bundleSpec("kiln", "1.0.0", items...), nil)
 }
 
 func gvk(kind string) string { return fmt.Sprintf(`{"group":"g","version":"v1","kind":%q}`, kind) }

@@ -29,7 +29,7 @@ func targetOf(t testing.TB, value string) *model.Target {
 
 func providers(t testing.TB) *model.Catalog {
 	a, b := "olm.gvk "+gvk("A"), "olm.gvk "+gvk("B")
-	spec := &Spec{Bundles: []BundleSpec{
+	spec := &Spec{Bundles: []*BundleSpec{
 		bundleSpec("open", "1.0.0", b), bundleSpec("open", "2.0.0", a), bundleSpec("open", "3.0.0", a, b),
 		bundleSpec("pro", "1.0.0", a), bundleSpec("pro", "2.0.0", a), bundleSpec("pro", "3.0.0", a, `olm.label {"label":"fast"}`),
 	}}
@@ -129,7 +129,7 @@ func TestMatchingIsBounded(t *testing.T) {
 }
 
 func TestDefinedTypes(t *testing.T) {
-	user := func(pkg, typ string) BundleSpec {
+	user := func(pkg, typ string) *BundleSpec {
 		return bundleSpec(pkg, "1.0.0", `{"type":"`+typ+`","value":{"tier":"ssd"}}`)
 	}
 	c := mustBuild(t, &Spec{
@@ -139,17 +139,17 @@ func TestDefinedTypes(t *testing.T) {
 			{Source{"a.yaml", 3}, "acme.twice", `true`}, {Source{"b.yaml", 4}, "acme.twice", `false`},
 			{Source{"a.yaml", 5}, "olm.package.required", `true`}, {Source{"a.yaml", 6}, "tenon.mine", `true`},
 		},
-		Bundles: []BundleSpec{
+		Bundles: []*BundleSpec{
 			user("db", "acme.storage"), user("typo", "acme.storge"), user("broken", "acme.broken"), user("twice", "acme.twice"), user("mine", "tenon.mine"),
 			bundleSpec("disk", "1.0.0", `acme.class "hdd"`), bundleSpec("flash", "1.0.0", `acme.class "ssd"`, `{`+needsLoom+`}`),
 		},
 	})
 	of := func(pkg string) *model.Bundle { return c.Package(pkg).Bundles[0] }
-	for _, b := range []*model.Bundle{of("db"), Bundle(new(user("installed", "acme.storage")), c)} {
+	for _, b := range []*model.Bundle{of("db"), Bundle(user("installed", "acme.storage"), c)} {
 		got, _ := c.Matching(t.Context(), only(t, b).Target)
 		same(t, b.Name, names(got), "flash.v1.0.0")
 	}
-	same(t, "without its catalog", only(t, Bundle(new(user("db", "acme.storage")), nil)).Kind, model.Unknown)
+	same(t, "without its catalog", only(t, Bundle(user("db", "acme.storage"), nil)).Kind, model.Unknown)
 	same(t, "a built-in stays", only(t, of("flash")).Target.Package, "loom")
 	same(t, "a reserved name", only(t, of("mine")).Kind, model.Unknown)
 	mentions(t, "typo", only(t, of("typo")).Text, "did you mean acme.storage?")
@@ -160,7 +160,7 @@ func TestDefinedTypes(t *testing.T) {
 
 func TestMatchingAllocatesNothing(t *testing.T) {
 	target := only(t, newBundle(`olm.package.required {"packageName":"kiln","versionRange":"<1.0.0-rc.2 || >=1.0.0-rc.10 <2.0.0"}`)).Target
-	b := Bundle(new(bundleSpec("kiln", "1.0.0-rc.11")), nil)
+	b := Bundle(bundleSpec("kiln", "1.0.0-rc.11"), nil)
 	matches := false
 	same(t, "allocations", testing.AllocsPerRun(10, func() { matches = target.Matches(b) && b.Version.Compare(b.Version) == 0 }), 0)
 	same(t, "matches", matches, true)
@@ -172,15 +172,15 @@ func TestTypesBelongToOneCatalog(t *testing.T) {
 		return &model.Constraint{Kind: model.Requires, Target: model.LabelTarget("fast"), Text: "needs speed"}, nil
 	}}
 	user := bundleSpec("kiln", "1.0.0", `{"type":"acme.fast"}`)
-	spec := &Spec{Bundles: []BundleSpec{user}, ConstraintTypes: []ConstraintTypeSpec{{Name: "acme.fast", Match: "true"}, {Name: "acme.own", Match: "true"}}}
+	spec := &Spec{Bundles: []*BundleSpec{user}, ConstraintTypes: []ConstraintTypeSpec{{Name: "acme.fast", Match: "true"}, {Name: "acme.own", Match: "true"}}}
 	c, err := Catalog("main", spec, types)
 	if err != nil {
 		t.Fatal(err)
 	}
 	same(t, "in the catalog", only(t, c.Package("kiln").Bundles[0]).Text, "needs speed")
-	same(t, "in stored facts", only(t, Bundle(&user, c)).Text, "needs speed")
+	same(t, "in stored facts", only(t, Bundle(user, c)).Text, "needs speed")
 	mentions(t, "a document of the same name", fmt.Sprint(c.Findings()), "defines it too")
 	same(t, "the set that was given", len(types), len(constraint.Builtin())+1)
-	other := mustBuild(t, &Spec{Bundles: []BundleSpec{user}})
+	other := mustBuild(t, &Spec{Bundles: []*BundleSpec{user}})
 	same(t, "in another catalog", only(t, other.Package("kiln").Bundles[0]).Kind, model.Unknown)
 }

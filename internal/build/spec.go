@@ -13,7 +13,7 @@ import (
 type Spec struct {
 	Packages        []PackageSpec
 	Channels        []ChannelSpec
-	Bundles         []BundleSpec
+	Bundles         []*BundleSpec
 	Deprecations    []DeprecationSpec
 	ConstraintTypes []ConstraintTypeSpec
 	Schemas         []SchemaSpec

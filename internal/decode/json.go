@@ -8,7 +8,6 @@ import (
 	"io"
 	"iter"
 	"regexp"
-	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,10 +17,11 @@ import (
 
 // jsonReader copies the library's tokens into a tree.
 type jsonReader struct {
-	tree    tree
-	blanker commentBlanker
-	decoder jsontext.Decoder
-	recent  [512]string // by hash
+	tree     tree
+	blanker  commentBlanker
+	decoder  jsontext.Decoder
+	unquoted []byte
+	recent   [512]struct{ written, text string } // by hash
 
 	// The decoder tells offsets, and a Value needs lines.
 	offset int64
@@ -52,13 +52,9 @@ func jsonDocuments(text io.Reader) iter.Seq2[Value, *Error] {
 		r.reset(text)
 		for {
 			r.tree = r.tree[:0]
-			first, err := r.decoder.ReadToken()
-			if errors.Is(err, io.EOF) {
+			if err := r.value(node{}, false); errors.Is(err, io.EOF) {
 				return
-			} else if err == nil {
-				err = r.value(first, node{line: r.lineAt(r.decoder.InputOffset())})
-			}
-			if err != nil {
+			} else if err != nil {
 				yield(nil, r.fault(err))
 				return
 			}
@@ -76,15 +72,13 @@ func (r *jsonReader) lineAt(offset int64) int32 {
 	return r.line
 }
 
-// value adds the value that starts with first as n, which has its key and line already.
-func (r *jsonReader) value(first jsontext.Token, n node) error {
-	switch first.Kind() {
+// value adds the next value as n. That has its key and line already if it is a map's entry.
+func (r *jsonReader) value(n node, isEntry bool) (err error) {
+	switch r.decoder.PeekKind() {
 	case '{':
 		n.kind = Map
-		return r.collection(n, '}')
 	case '[':
 		n.kind = List
-		return r.collection(n, ']')
 	case '"':
 		n.kind = String
 	case '0':
@@ -92,46 +86,70 @@ func (r *jsonReader) value(first jsontext.Token, n node) error {
 	case 't', 'f':
 		n.kind = Bool
 	}
-	n.size, n.text = 1, r.text(first)
+	if n.kind == String || n.kind == Number || n.kind == Bool {
+		n.text, err = r.scalar()
+	} else {
+		_, err = r.decoder.ReadToken()
+	}
+	if err != nil {
+		return err
+	}
+	if !isEntry {
+		n.line = r.lineAt(r.decoder.InputOffset())
+	}
+	if n.kind == Map || n.kind == List {
+		return r.collection(n)
+	}
+	n.size = 1
 	r.tree = append(r.tree, n)
 	return nil
 }
 
-// text returns a token's text. Most recur, and then share one string.
-func (r *jsonReader) text(token jsontext.Token) string {
-	text := token.String()
-	kept := &r.recent[maphash.String(textSeed, text)%uint64(len(r.recent))]
-	if *kept != text {
-		*kept = strings.Clone(text)
+// scalar reads the text of a scalar or a key. Most short ones recur, and then share one string.
+func (r *jsonReader) scalar() (string, error) {
+	const longestShared = 48
+	written, err := r.decoder.ReadValue()
+	switch {
+	case err != nil:
+		return "", err
+	case len(written) > longestShared:
+		return r.text(written), nil
 	}
-	return *kept
+	kept := &r.recent[maphash.Bytes(textSeed, written)%uint64(len(r.recent))]
+	if kept.written != string(written) {
+		kept.written, kept.text = string(written), r.text(written)
+	}
+	return kept.text, nil
 }
 
-func (r *jsonReader) collection(n node, end jsontext.Kind) error {
+func (r *jsonReader) text(written jsontext.Value) string {
+	if written.Kind() != '"' {
+		return string(written)
+	}
+	r.unquoted, _ = jsontext.AppendUnquote(r.unquoted[:0], written) // it mends half a surrogate pair
+	return string(r.unquoted)
+}
+
+func (r *jsonReader) collection(n node) (err error) {
 	if r.decoder.StackDepth() > limits.Nesting {
 		return errTooDeep
 	}
 	at := r.tree.open(n)
-	for {
-		token, err := r.decoder.ReadToken()
-		if err != nil {
-			return err
-		}
-		if token.Kind() == end {
-			r.tree.close(at)
-			return nil
-		}
-		child := node{line: r.lineAt(r.decoder.InputOffset())}
+	for next := r.decoder.PeekKind(); next != '}' && next != ']'; next = r.decoder.PeekKind() {
+		var child node
 		if n.kind == Map {
-			child.key = r.text(token)
-			if token, err = r.decoder.ReadToken(); err != nil {
+			if child.key, err = r.scalar(); err != nil {
 				return err
 			}
+			child.line = r.lineAt(r.decoder.InputOffset())
 		}
-		if err := r.value(token, child); err != nil {
+		if err := r.value(child, n.kind == Map); err != nil {
 			return err
 		}
 	}
+	r.tree.close(at)
+	_, err = r.decoder.ReadToken()
+	return err
 }
 
 // jsonQuotation matches where the library's errors quote the text, which may be a secret.

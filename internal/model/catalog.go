@@ -9,6 +9,9 @@ import (
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
+// Inline is the name of the catalog that a request's own bundles make.
+const Inline = "inline"
+
 // Catalog is an indexed catalog. It has no exported fields, because the public
 // catalog.Catalog is defined as this type.
 type Catalog struct {

@@ -77,7 +77,7 @@ func addOne(spec *build.Spec, file string, doc decode.Value) error {
 			})
 		}
 	}
-	spec.Bundles = append(spec.Bundles, b)
+	spec.Bundles = append(spec.Bundles, &b)
 	return nil
 }
 

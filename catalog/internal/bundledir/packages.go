@@ -116,7 +116,7 @@ func addPackage(spec *build.Spec, name string, bundles []*Bundle) {
 	})
 	channels := map[string]build.ChannelSpec{}
 	for i, b := range bundles {
-		spec.Bundles = append(spec.Bundles, b.spec)
+		spec.Bundles = append(spec.Bundles, new(b.spec))
 		for _, f := range b.findings {
 			f.Package, f.Bundle = name, b.spec.Name
 			spec.Findings = append(spec.Findings, f)

@@ -62,7 +62,7 @@ func (r *reading) add(spec *build.Spec, s source) error {
 	if err != nil {
 		b.Invalid = err.Error()
 	}
-	spec.Bundles = append(spec.Bundles, b)
+	spec.Bundles = append(spec.Bundles, &b)
 	if string(metadata.Get("deprecated").KubernetesJSON()) == "true" {
 		spec.Deprecations = append(spec.Deprecations, build.DeprecationSpec{Source: b.Source, Package: name, Bundle: b.Name, Message: "its Chart.yaml says so"})
 	}

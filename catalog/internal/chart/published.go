@@ -38,11 +38,11 @@ func (r *Reader) AddPublished(ctx context.Context, spec *build.Spec, p Published
 	case err != nil:
 		b := newBundle(p.Image, p.Name, p.Version)
 		b.Invalid = err.Error()
-		read = &build.Spec{Bundles: []build.BundleSpec{b}}
+		read = &build.Spec{Bundles: []*build.BundleSpec{&b}}
 	}
 	for _, b := range read.Bundles {
 		if b.Image = p.Image; b.Invalid == "" {
-			if err := leaveOnDisk(&b, p); err != nil {
+			if err := leaveOnDisk(b, p); err != nil {
 				b.Invalid = (&decode.Error{File: p.Image, Err: err}).Error()
 			}
 		}
@@ -102,7 +102,7 @@ func leaveOnDisk(b *build.BundleSpec, p Published) error {
 		if len(again.Bundles) != 1 || again.Bundles[0].Chart.Digest != digest {
 			return nil, &decode.Error{File: p.Image, Err: errors.New("its copy on disk has changed")}
 		}
-		return &again.Bundles[0], nil
+		return again.Bundles[0], nil
 	}
 	return build.Outline(b)
 }

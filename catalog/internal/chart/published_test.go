@@ -37,7 +37,7 @@ func TestLargeValuesStayOnDisk(t *testing.T) {
 	if err := new(chart.Reader).AddPublished(t.Context(), &spec, published); err != nil {
 		t.Fatal(err)
 	}
-	b := build.Bundle(&spec.Bundles[0], nil)
+	b := build.Bundle(spec.Bundles[0], nil)
 	if got, want := string(b.Config.Defaults), `{"db":{"enabled":false}}`; got != want {
 		t.Errorf("in memory are %.100s, want %s", got, want)
 	}

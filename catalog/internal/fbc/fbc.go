@@ -44,7 +44,7 @@ func Add(spec *build.Spec, t *tree.Tree, file string, doc decode.Value) error {
 		if err := fillBundle(&b, t, file, doc); err != nil {
 			b.Invalid = err.Error()
 		}
-		spec.Bundles = append(spec.Bundles, b)
+		spec.Bundles = append(spec.Bundles, &b)
 	case schema.Is("olm.package"):
 		spec.Packages = append(spec.Packages, build.PackageSpec{
 			Source: source, Name: shape.Need(doc, "name"), DefaultChannel: shape.Text(doc.Get("defaultChannel")),

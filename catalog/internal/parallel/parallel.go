@@ -22,14 +22,21 @@ func Parsers() int { return min(runtime.GOMAXPROCS(0), 8) }
 // errors it returns that of the lowest number; if ctx has ended, its cause.
 func Each(ctx context.Context, what string, n, atOnce int, work func(context.Context, int) error) error {
 	group, unfailed := errgroup.WithContext(ctx)
-	group.SetLimit(atOnce)
 	errs, report := make([]error, n), progress.From(ctx)
-	var done atomic.Int64
-	for i := 0; i < n && unfailed.Err() == nil; i++ {
+	var started, done atomic.Int64
+	for range min(atOnce, n) {
 		group.Go(func() error {
-			errs[i] = panics.AsError(func() error { return work(unfailed, i) })()
-			report(what, int(done.Add(1)), n)
-			return errs[i]
+			for unfailed.Err() == nil {
+				i := int(started.Add(1) - 1)
+				if i >= n {
+					break
+				}
+				errs[i] = panics.AsError(func() error { return work(unfailed, i) })()
+				if report(what, int(done.Add(1)), n); errs[i] != nil {
+					return errs[i]
+				}
+			}
+			return nil
 		})
 	}
 	_ = group.Wait() // its error is the first in time

@@ -93,7 +93,9 @@ func Qualified(entry decode.Value) bool {
 	return false
 }
 
-func isQualifier(key string) bool { return text.Nearest(key, slices.Values(qualifiers)) != "" }
+func isQualifier(key string) bool {
+	return key != "type" && key != "value" && text.Nearest(key, slices.Values(qualifiers)) != ""
+}
 
 // Constraints reads a constraints list.
 func Constraints(shape *decode.Shape, list decode.Value) []json.RawMessage {

@@ -115,11 +115,7 @@ func (s *scanner) add(spec *build.Spec, file string, doc decode.Value) error {
 
 // join returns all that results have.
 func join(results []result, findings []model.Finding) *build.Spec {
-	bundles := 0
-	for i := range results {
-		bundles += len(results[i].spec.Bundles)
-	}
-	all := &build.Spec{Findings: findings, Bundles: make([]build.BundleSpec, 0, bundles)}
+	all := &build.Spec{Findings: findings}
 	var directories []*bundledir.Bundle
 	for _, r := range results {
 		all.Packages = append(all.Packages, r.spec.Packages...)

@@ -46,14 +46,14 @@ func kiln(property string, schemas ...build.SchemaSpec) *model.Bundle {
 
 // kilnWith is kiln, with a tenon.subcharts property too.
 func kilnWith(property, subcharts string, schemas []build.SchemaSpec) *model.Bundle {
-	spec := build.BundleSpec{Name: "kiln.v1.0.0", Package: "kiln", Version: "1.0.0", Loose: true}
+	spec := &build.BundleSpec{Name: "kiln.v1.0.0", Package: "kiln", Version: "1.0.0", Loose: true}
 	if property != "" {
 		spec.Properties = []model.Property{{Type: "tenon.config", Value: json.RawMessage(property)}}
 	}
 	if subcharts != "" {
 		spec.Properties = append(spec.Properties, model.Property{Type: "tenon.subcharts", Value: json.RawMessage(subcharts)})
 	}
-	b := must(build.Catalog("main", &build.Spec{Bundles: []build.BundleSpec{spec}, Schemas: schemas}, constraint.Builtin())).Package("kiln").Bundles[0]
+	b := must(build.Catalog("main", &build.Spec{Bundles: []*build.BundleSpec{spec}, Schemas: schemas}, constraint.Builtin())).Package("kiln").Bundles[0]
 	if b.Invalid != "" {
 		panic(b.Invalid)
 	}

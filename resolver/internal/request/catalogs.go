@@ -13,9 +13,6 @@ import (
 	"github.com/tenon-resolver/tenon/resolver/internal/upgrade"
 )
 
-// Inline is the name of the catalog that a request's own bundles make.
-const Inline = "inline"
-
 // Served is what a resolver answers every request from.
 type Served struct {
 	Catalogs state.Catalogs
@@ -67,7 +64,7 @@ func (s *Served) searched(req *tenonv1.ResolveRequest) (state.Catalogs, error) {
 }
 
 func buildInline(bundles []*tenonv1.Bundle, types model.ConstraintTypes) (*model.Catalog, error) {
-	spec := build.Spec{Bundles: make([]build.BundleSpec, len(bundles))}
+	spec := build.Spec{Bundles: make([]*build.BundleSpec, len(bundles))}
 	seen := make(map[[2]string]int, len(bundles))
 	for i, b := range bundles {
 		key := [2]string{b.GetPackage(), b.GetName()}
@@ -80,10 +77,10 @@ func buildInline(bundles []*tenonv1.Bundle, types model.ConstraintTypes) (*model
 			return nil, malformed("bundles[%d].name: %q is already in bundles[%d]", i, b.GetName(), first)
 		}
 		seen[key] = i
-		spec.Bundles[i] = build.SpecFromProto(b)
+		spec.Bundles[i] = new(build.SpecFromProto(b))
 		spec.Bundles[i].File = fmt.Sprintf("bundles[%d]", i)
 	}
-	c, err := build.Catalog(Inline, &spec, types)
+	c, err := build.Catalog(model.Inline, &spec, types)
 	if errors.Is(err, model.ErrTooCostly) {
 		return nil, Errorf(OverLimit, "bundles: %v", err)
 	} else if err != nil {

@@ -59,8 +59,8 @@ func shortChannel(t testing.TB, entries string) (*Channel, *Graph) {
 	return g.Channel("stable"), g
 }
 
-func bundleSpec(version string) build.BundleSpec {
-	return build.BundleSpec{Name: "kiln.v" + version, Package: "kiln", Version: version, Loose: true}
+func bundleSpec(version string) *build.BundleSpec {
+	return &build.BundleSpec{Name: "kiln.v" + version, Package: "kiln", Version: version, Loose: true}
 }
 
 func graphOf(t testing.TB, spec *build.Spec) *Graph {
@@ -124,16 +124,16 @@ func TestSuccessorsOfAStranger(t *testing.T) {
 func TestNewer(t *testing.T) {
 	c, _ := shortChannel(t, "5, 9, 1 <5 ~9")
 	same(t, "layout", layout(c), "1 5>1 | 9>1")
-	stranger := build.Bundle(new(bundleSpec("3.0.0")), nil)
+	stranger := build.Bundle(bundleSpec("3.0.0"), nil)
 	same(t, "newer", []bool{c.Newer(0, c.Entries[1].Bundle), c.Newer(0, c.Entries[2].Bundle), c.Newer(1, c.Entries[0].Bundle), c.Newer(0, stranger), c.Newer(1, stranger)},
 		[]bool{true, true, false, false, true})
 }
 
 func TestLooseBundles(t *testing.T) {
-	c := graphOf(t, &build.Spec{Bundles: []build.BundleSpec{bundleSpec("2.0.0"), bundleSpec("10.0.0"), bundleSpec(""), bundleSpec("9.0.0")}})
+	c := graphOf(t, &build.Spec{Bundles: []*build.BundleSpec{bundleSpec("2.0.0"), bundleSpec("10.0.0"), bundleSpec(""), bundleSpec("9.0.0")}})
 	channel := c.Channel("")
 	same(t, "layout", layout(channel), "10 9>10 2>10>9 >10>9>2")
-	same(t, "a stranger", successors(channel, build.Bundle(new(bundleSpec("3.0.0")), nil)), ">10>9")
+	same(t, "a stranger", successors(channel, build.Bundle(bundleSpec("3.0.0"), nil)), ">10>9")
 	same(t, "findings", c.Findings(), nil)
 }
 

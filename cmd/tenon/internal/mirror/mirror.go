@@ -16,6 +16,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
@@ -37,9 +38,6 @@ type Mirror struct {
 
 type partKey struct{ catalog, pkg string }
 
-// inline is the catalog of a request's own bundles, which it brings along.
-const inline = "inline"
-
 // New returns an empty mirror of a source's catalogs.
 func New(source Source) *Mirror {
 	return &Mirror{source: source, parts: map[partKey]*part{}, notes: map[string]bool{}}
@@ -54,7 +52,7 @@ func (m *Mirror) Add(ctx context.Context, id string, req *tenonv1.ResolveRequest
 	}
 	p := &plan{id: id, request: req, steps: stepsOf(resp), parts: map[string]*part{}}
 	for _, c := range resp.Catalogs {
-		if c.Name == inline {
+		if c.Name == model.Inline {
 			continue
 		}
 		p.searched = append(p.searched, c.Name)
@@ -113,7 +111,7 @@ func (m *Mirror) keepInstalled(ctx context.Context, p *plan, installed *tenonv1.
 // the bundle that a step leaves for it, or empty.
 func (m *Mirror) keep(ctx context.Context, p *plan, key partKey, bundle, from string, channels ...string) (bool, error) {
 	if !slices.Contains(p.searched, key.catalog) {
-		return key.catalog == inline, nil
+		return key.catalog == model.Inline, nil
 	}
 	part, err := m.part(ctx, key)
 	switch {

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tenon-resolver/tenon/catalog"
+	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver"
 )
@@ -62,7 +63,7 @@ func (m *Mirror) try(ctx context.Context, written []*Catalog) (differing []*plan
 		return nil, nil, fmt.Errorf("loading the mirror: %w", err)
 	}
 	absent := func(name string) bool {
-		return name != "" && name != inline && !slices.ContainsFunc(written, func(c *Catalog) bool { return c.Name == name })
+		return name != "" && name != model.Inline && !slices.ContainsFunc(written, func(c *Catalog) bool { return c.Name == name })
 	}
 	widen = map[*part]bool{}
 	for _, p := range m.plans {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
+	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
@@ -35,7 +36,7 @@ func (p *plan) metadata(m *member, bundle string) csvMetadata {
 
 func (p *plan) properties(m *member, bundle string) []*tenonv1.Property {
 	bundles := m.listing.GetBundles()
-	if m.Catalog == inlineCatalog {
+	if m.Catalog == model.Inline {
 		bundles = p.req.Bundles
 	}
 	for _, b := range bundles {

@@ -11,11 +11,10 @@ import (
 	"google.golang.org/grpc/status"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
-
-const inlineCatalog = "inline"
 
 // installer is one of OLM's two versions.
 type installer struct {
@@ -114,7 +113,7 @@ func (p *plan) lookUp(m *member) (*tenonv1.GetPackageResponse, error) {
 // more. A request's own bundles are in none that can.
 func digestOf(resp *tenonv1.ResolveResponse, catalog string) (_ string, served bool) {
 	at := slices.IndexFunc(resp.Catalogs, func(c *tenonv1.CatalogRef) bool { return c.Name == catalog })
-	if at < 0 || catalog == inlineCatalog {
+	if at < 0 || catalog == model.Inline {
 		return "", false
 	}
 	return resp.Catalogs[at].Digest, true
