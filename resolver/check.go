@@ -1,15 +1,14 @@
 package resolver
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"slices"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/tenon-resolver/tenon/internal/model"
-	"github.com/tenon-resolver/tenon/internal/panics"
+	"github.com/tenon-resolver/tenon/internal/parallel"
 	"github.com/tenon-resolver/tenon/internal/progress"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/explain"
@@ -143,27 +142,17 @@ func (c *catalogCheck) clear(b *model.Bundle) {
 // run returns, for each bundle, why it cannot be installed, or nil.
 func (c *catalogCheck) run(ctx context.Context) ([]*tenonv1.UninstallableBundle, error) {
 	results := make([]*tenonv1.UninstallableBundle, len(c.bundles))
-	report := progress.From(ctx)
-	var next, done atomic.Int64
-	// A Size belongs to one goroutine.
-	group, ctx := errgroup.WithContext(progress.WithSize(ctx, nil))
-	for range runtime.GOMAXPROCS(0) {
-		group.Go(panics.AsError(func() error {
-			r, err := request.Parse(ctx, c.base, c.served)
-			if err != nil {
-				return err
+	ctx = progress.WithSize(ctx, nil) // a Size belongs to one goroutine, as does a request
+	err := parallel.EachWith(ctx, "checking bundles", len(c.bundles), runtime.GOMAXPROCS(0), func() parallel.Work {
+		r, err := request.Parse(ctx, c.base, c.served)
+		return func(_ context.Context, i int) error {
+			if err == nil {
+				results[i], err = c.bundle(ctx, *r, c.bundles[i])
 			}
-			r.Config = nil
-			for i := int(next.Add(1) - 1); i < len(c.bundles); i = int(next.Add(1) - 1) {
-				if results[i], err = c.bundle(ctx, *r, c.bundles[i]); err != nil {
-					return err
-				}
-				report("checking bundles", int(done.Add(1)), len(c.bundles))
-			}
-			return nil
-		}))
-	}
-	return results, group.Wait()
+			return err
+		}
+	})
+	return results, cmp.Or(ctx.Err(), err)
 }
 
 func (c *catalogCheck) bundle(ctx context.Context, r request.Request, b *model.Bundle) (*tenonv1.UninstallableBundle, error) {
@@ -172,7 +161,7 @@ func (c *catalogCheck) bundle(ctx context.Context, r request.Request, b *model.B
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
-	r.Installs = []*request.Install{{Package: b.Package, Catalog: b.Catalog.Name(), Bundle: b.Name}}
+	r.Config, r.Installs = nil, []*request.Install{{Package: b.Package, Catalog: b.Catalog.Name(), Bundle: b.Name}}
 	p, err := plan.Make(ctx, &r)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"github.com/tenon-resolver/tenon/internal/text"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/request"
+	"github.com/tenon-resolver/tenon/resolver/internal/state"
 	"github.com/tenon-resolver/tenon/resolver/internal/upgrade"
 )
 
@@ -147,21 +148,14 @@ func (r *Resolver) catalogsFor(req proto.Message, name string) ([]*model.Catalog
 }
 
 // lookUpPackage returns a package from the first of catalogs that has it.
-func lookUpPackage(catalogs []*model.Catalog, name string) (*model.Package, error) {
+func lookUpPackage(catalogs state.Catalogs, name string) (*model.Package, error) {
 	if name == "" {
 		return nil, status.Error(codes.InvalidArgument, "package: a name is required")
 	}
-	for _, c := range catalogs {
-		if p := c.Package(name); p != nil {
-			return p, nil
-		}
+	if p := catalogs.Package(name); p != nil {
+		return p, nil
 	}
-	var names []string
-	for _, c := range catalogs {
-		for _, p := range c.Packages() {
-			names = append(names, p.Name)
-		}
-	}
+	names := catalogs.PackageNames()
 	if len(catalogs) == 1 {
 		return nil, lookupNotFound("catalog "+catalogs[0].Name()+" has no package", name, names)
 	}

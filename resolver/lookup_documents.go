@@ -77,30 +77,28 @@ func writtenProperties(ctx context.Context, b *model.Bundle) ([]propertyDocument
 	var properties []propertyDocument
 	source := cmp.Or(b.Manifests, b.SomeManifests)
 	for _, p := range b.Properties {
-		if p.Type != "olm.csv.metadata" || !b.MetadataImplied || source == nil {
+		if p.Type != model.TypeCSVMetadata || !b.MetadataImplied || source == nil {
 			properties = append(properties, propertyDocument{p.Type, p.Value})
 		}
 	}
 	if optional := optionalByName(b); optional != nil {
-		properties = append(properties, propertyDocument{typeOptional, map[string]any{"manifests": optional}})
+		properties = append(properties, propertyDocument{model.TypeOptional, map[string]any{"manifests": optional}})
 	}
 	if source == nil {
 		return properties, nil
 	}
 	manifests, err := readManifests(ctx, b, source)
 	for _, manifest := range manifests {
-		properties = append(properties, propertyDocument{"olm.bundle.object", map[string][]byte{"data": manifest}})
+		properties = append(properties, propertyDocument{model.TypeBundleObject, map[string][]byte{"data": manifest}})
 	}
 	return properties, err
 }
-
-const typeOptional = "olm.manifests.optional"
 
 // optionalByName lists b's optional manifests if it names any by their files,
 // whose names a file-based catalog does not keep.
 func optionalByName(b *model.Bundle) (optional []map[string]string) {
 	if !slices.ContainsFunc(b.Properties, func(p model.Property) bool {
-		if p.Type != typeOptional {
+		if p.Type != model.TypeOptional {
 			return false
 		}
 		fields := jsonvalue.ReadFields(p.Value)

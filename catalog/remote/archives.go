@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tenon-resolver/tenon/catalog/internal/parallel"
 	"github.com/tenon-resolver/tenon/catalog/remote/internal/spool"
 	"github.com/tenon-resolver/tenon/internal/build"
+	"github.com/tenon-resolver/tenon/internal/parallel"
 	"github.com/tenon-resolver/tenon/internal/text"
 )
 

@@ -16,7 +16,7 @@ import (
 // findingReasons are the reasons that --fail-on takes, beside "all".
 var findingReasons = []string{
 	tenonv1.ReasonBundleNotFound, tenonv1.ReasonCatalogStale, tenonv1.ReasonChannelGraph, tenonv1.ReasonDeadEnd, tenonv1.ReasonDeprecated,
-	tenonv1.ReasonDuplicateBundle, tenonv1.ReasonFileIgnored, tenonv1.ReasonInvalidBundle, tenonv1.ReasonInvalidSkipRange,
+	tenonv1.ReasonDuplicateBundle, tenonv1.ReasonFileIgnored, tenonv1.ReasonInvalidSkipRange,
 	tenonv1.ReasonPackageNotFound, tenonv1.ReasonStranded, tenonv1.ReasonSuspiciousProperty,
 	tenonv1.ReasonUnknownConstraint, tenonv1.ReasonUnsupportedKind, tenonv1.ReasonUpgradeLost,
 }

@@ -37,11 +37,11 @@ func parseNeeds(targets []string) ([]*tenonv1.Constraint, error) {
 	var constraints []*tenonv1.Constraint
 	for _, target := range targets {
 		name, versions, hasRange := strings.Cut(target, "@")
-		typ, fields := "olm.package.required", map[string]string{"packageName": name, "versionRange": versions}
+		typ, fields := model.TypePackageRequired, map[string]string{"packageName": name, "versionRange": versions}
 		switch api := model.API(name); {
 		case strings.Contains(name, "/") && api.Valid() && !hasRange:
 			group, version, kind := api.Split()
-			typ, fields = "olm.gvk.required", map[string]string{"group": group, "version": version, "kind": kind}
+			typ, fields = model.TypeGVKRequired, map[string]string{"group": group, "version": version, "kind": kind}
 		case name == "" || strings.Contains(name, "/") || hasRange && versions == "":
 			return nil, fmt.Errorf("--needs %q is not PACKAGE, PACKAGE@RANGE or group/version/Kind", target)
 		case !hasRange:

@@ -143,7 +143,7 @@ func (r *bundleReader) readProperties(spec *BundleSpec, b *model.Bundle) (derive
 			r.provides = append(r.provides, m.provides)
 		case m.Type == model.TypePackage:
 			reject(b, spec, takeVersion(b, &m))
-		case m.Type == typeDeprecated:
+		case m.Type == model.TypeDeprecated:
 			b.Withdrawn = true
 		case m.published != nil:
 			b.Published = m.published

@@ -98,7 +98,7 @@ func TestInvalidBundles(t *testing.T) {
 	for typ := range constraint.Builtin() {
 		mentions(t, typ+" with no value", newBundle(`{"type":"`+typ+`"}`).Invalid, typ)
 	}
-	for _, typ := range []string{model.TypePackage, typeGVK, typeLabel, typeOptional, model.TypeConstraint, model.TypeConfig, constraint.TypeMaxOpenShift} {
+	for _, typ := range []string{model.TypePackage, model.TypeGVK, model.TypeLabel, model.TypeOptional, model.TypeConstraint, model.TypeConfig, model.TypeMaxOpenShift} {
 		mentions(t, typ+" with no value", newBundle(typ).Invalid, typ)
 		mentions(t, typ+" with null", newBundle(typ+" null").Invalid, typ)
 	}

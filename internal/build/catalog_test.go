@@ -71,12 +71,10 @@ func TestFaultyCatalogs(t *testing.T) {
 		{func(s *Spec) { addChannel(s, "kiln", "void", "7.0.0 ?") }, "BundleNotFound: channel void lists kiln.v7.0.0", "stable", ""},
 		{func(s *Spec) { addChannel(s, "kiln", "stable", "2.0.0 <1.0.0") }, "channel stable is defined twice", "stable", ""},
 		{func(s *Spec) { addChannel(s, "kiln", "stable", "2.0.0") }, "lists kiln.v2.0.0 twice, with different edges", "stable", ""},
-		{func(s *Spec) { addChannel(s, "kiln", "", "2.0.0") }, "a channel has no name", "stable", ""},
 		{func(s *Spec) { s.Channels = s.Channels[:1] }, "kiln.v3.0.0 is in no channel", "stable", ""},
 		{func(s *Spec) { s.Channels[0].Entries[1].SkipRange = "<2.0" }, "InvalidSkipRange: in channel stable, the skipRange of kiln.v2.0.0", "stable", ""},
 		{func(s *Spec) { again(s, "") }, "DuplicateBundle: kiln.v2.0.0 is defined twice, with the same content", "stable", ""},
 		{func(s *Spec) { again(s, "rebuilt") }, "DuplicateBundle", "stable", "with different content, in kiln.json:7 and other.json:9"},
-		{func(s *Spec) { s.Bundles = append(s.Bundles, &BundleSpec{Source: elsewhere, Name: "x"}) }, "other.json:9: the bundle names no package", "stable", ""},
 		{func(s *Spec) { s.Bundles[0].Properties[0].Type = "olm.gvk.requried" }, "SuspiciousProperty", "stable", ""},
 		{func(s *Spec) { s.Deprecations = []DeprecationSpec{{Package: "kiln", Channel: "gone"}} }, "olm.deprecations names gone", "stable", ""},
 		{func(s *Spec) { s.Findings = []model.Finding{{Reason: "Loader", Message: "saw it"}} }, "Loader: saw it", "stable", ""},
@@ -198,12 +196,5 @@ func TestEqualConstraintsAreOnePointer(t *testing.T) {
 			t.Fatalf("%s has constraints or targets of its own", p.Name)
 		}
 		same(t, "resource APIs", p.ResourceAPIs, []model.API{"g/v1/N", "v1/Pod"})
-	}
-}
-
-func TestPanicInAWorkerIsAnError(t *testing.T) {
-	err := buildAll([]*packageBuilder{nil}, &constraint.Reader{}, 2)
-	if err == nil || !strings.HasPrefix(err.Error(), "internal error: a panic in build.") {
-		t.Errorf("got %v, want the panic as an error", err)
 	}
 }

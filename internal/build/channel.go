@@ -54,8 +54,6 @@ func (pb *packageBuilder) channelEntries(docs []*ChannelSpec) []*EntrySpec {
 		pb.hash.text(e.Name, e.Replaces, e.SkipRange)
 		pb.hash.texts(e.Skips)
 		switch last := len(kept) - 1; {
-		case e.Name == "":
-			pb.report(tenonv1.ReasonChannelGraph, "", doc.Source, "channel %s has an entry with no name", doc.Name)
 		case last < 0 || kept[last].Name != e.Name:
 			kept = append(kept, e)
 		case compare(kept[last], e) != 0:
@@ -69,10 +67,6 @@ func (pb *packageBuilder) channelEntries(docs []*ChannelSpec) []*EntrySpec {
 
 // newChannel returns nil for a channel that offers nothing.
 func (pb *packageBuilder) newChannel(doc *ChannelSpec, entries []*EntrySpec) *model.Channel {
-	if doc.Name == "" {
-		pb.report(tenonv1.ReasonChannelGraph, "", doc.Source, "a channel has no name, and is left out")
-		return nil
-	}
 	g := newGraph(entries, pb.bundles)
 	for _, name := range g.names(func(n *node) bool { return n.bundle == nil }) {
 		pb.report(tenonv1.ReasonBundleNotFound, name, doc.Source, "channel %s lists %s, but the package has no such bundle", doc.Name, name)

@@ -24,10 +24,10 @@ func (m *meaning) readCSVMetadata(r *constraint.Reader) error {
 		}
 	}
 	if least := strings.TrimSpace(f.Text("minKubeVersion")); least != "" {
-		add("minKubeVersion", constraint.TypeMinKube, jsonvalue.Quote(least))
+		add("minKubeVersion", model.TypeMinKube, jsonvalue.Quote(least))
 	}
 	for _, api := range f.List("nativeAPIs") {
-		add("nativeAPIs", constraint.TypeNativeAPI, api)
+		add("nativeAPIs", model.TypeNativeAPI, api)
 	}
 	m.unsupportedModes = unsupportedModes(f)
 	if raw := f.Raw("apiServiceDefinitions"); raw != nil {
@@ -63,7 +63,7 @@ func addFromCSV(b *model.Bundle, fromCSV json.RawMessage) {
 	}
 	at := slices.IndexFunc(b.Properties, isCSVMetadata)
 	if at < 0 {
-		at, b.Properties = len(b.Properties), append(b.Properties, model.Property{Type: typeCSVMetadata, Value: fromCSV})
+		at, b.Properties = len(b.Properties), append(b.Properties, model.Property{Type: model.TypeCSVMetadata, Value: fromCSV})
 	} else {
 		var members map[string]json.RawMessage
 		if json.Unmarshal(fromCSV, &members) != nil || json.Unmarshal(b.Properties[at].Value, &members) != nil || members == nil {
@@ -74,7 +74,7 @@ func addFromCSV(b *model.Bundle, fromCSV json.RawMessage) {
 	b.UnsupportedModes |= unsupportedModes(jsonvalue.ReadFields(b.Properties[at].Value))
 }
 
-func isCSVMetadata(p model.Property) bool { return p.Type == typeCSVMetadata }
+func isCSVMetadata(p model.Property) bool { return p.Type == model.TypeCSVMetadata }
 
 // substitutes reports whether b's CSV has the annotation that makes opm read build
 // metadata as a release.

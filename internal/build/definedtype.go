@@ -25,8 +25,6 @@ func defineTypes(r *constraint.Reader, specs []ConstraintTypeSpec, h *hasher) (f
 		h.text(spec.Name, spec.Match)
 		var err error
 		switch _, given := r.Types[spec.Name]; {
-		case spec.Name == "":
-			err = errors.New("it has no name")
 		case model.IsReservedType(spec.Name):
 			err = errors.New("names in olm.* and tenon.* are kept for built-in types")
 		case spec.Name == first.Name && spec.Match == first.Match:

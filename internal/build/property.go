@@ -14,15 +14,6 @@ import (
 	"github.com/tenon-resolver/tenon/internal/versions"
 )
 
-// The types of property that mean something, beside the built-in constraints.
-const (
-	typeGVK         = "olm.gvk"
-	typeLabel       = "olm.label"
-	typeDeprecated  = "olm.deprecated"
-	typeCSVMetadata = "olm.csv.metadata"
-	typeOptional    = "olm.manifests.optional"
-)
-
 // meaning is what a property says. Bundles with equal properties share one.
 type meaning struct {
 	model.Property // in canonical JSON
@@ -47,7 +38,7 @@ type meaning struct {
 func readProperty(p model.Property, r *constraint.Reader) (m meaning) {
 	m.Type = p.Type
 	m.Value, m.err = jsonvalue.Canonical(p.Value)
-	if (m.Type == constraint.TypeMaxOpenShift || m.Type == model.TypePublished) && '0' <= m.Value[0] && m.Value[0] <= '9' {
+	if (m.Type == model.TypeMaxOpenShift || m.Type == model.TypePublished) && '0' <= m.Value[0] && m.Value[0] <= '9' {
 		m.Value = jsonvalue.Quote(string(m.Value)) // as a double, 4.10 would turn into 4.1
 	}
 	if m.err == nil {
@@ -77,19 +68,19 @@ func (m *meaning) interpret(r *constraint.Reader) (err error) {
 		} else {
 			m.published = &model.Published{Text: r.String(), Includes: r.Contains}
 		}
-	case typeGVK, model.TypeChartCRD:
+	case model.TypeGVK, model.TypeChartCRD:
 		api, err := constraint.ReadAPI(m.Value)
 		if err == nil {
 			m.provides = api
 		}
 		return err
-	case typeLabel:
+	case model.TypeLabel:
 		f := jsonvalue.ReadFields(m.Value)
 		m.label = f.Need("label")
 		return f.Err
-	case typeCSVMetadata:
+	case model.TypeCSVMetadata:
 		return m.readCSVMetadata(r)
-	case typeOptional:
+	case model.TypeOptional:
 		m.optional, err = readOptionalManifests(m.Value)
 		m.suspicion = misspeltKey(m.Property, "files", "manifests")
 	case model.TypeConfig:

@@ -9,7 +9,8 @@ import (
 	"github.com/tenon-resolver/tenon/internal/model"
 )
 
-// Spec is a catalog as its files state it, in any order.
+// Spec is a catalog as its files state it, in any order. Its loader has seen to it that
+// every document has its name and its package, and every schema its id and its value.
 type Spec struct {
 	Packages        []PackageSpec
 	Channels        []ChannelSpec

@@ -11,14 +11,6 @@ import (
 	"github.com/tenon-resolver/tenon/internal/text"
 )
 
-// The types that a bundle's metadata gives rise to.
-const (
-	TypeMaxOpenShift = "olm.maxOpenShiftVersion"
-	TypeMinKube      = "tenon.minKubeVersion" // a CSV's minKubeVersion
-	TypeNativeAPI    = "tenon.nativeAPI"      // each of a CSV's nativeAPIs
-	TypeKubeVersion  = "tenon.kubeVersion"    // a chart's kubeVersion
-)
-
 var (
 	packageKeys = []string{"packageName", "versionRange", "intent"}
 	apiKeys     = []string{"group", "version", "kind", "intent"}
@@ -27,15 +19,15 @@ var (
 // Builtin returns a new set of the built-in types.
 func Builtin() model.ConstraintTypes {
 	return model.ConstraintTypes{
-		"olm.package.required": {Read: readPackage, AsProperty: model.DeclaredConstraint, Keys: packageKeys},
-		"olm.gvk.required":     {Read: readGVK, AsProperty: model.DeclaredConstraint, Keys: apiKeys},
-		"olm.label.required":   {Read: readLabel, AsProperty: model.DeclaredConstraint, Keys: []string{"label", "intent"}},
-		"olm.constraint":       {Read: readCompound, AsProperty: model.DeclaredConstraint, Keys: append(slices.Clip(compoundKeys), "intent")},
-		"tenon.cluster":        {Read: readClusterRule, Keys: []string{"rule", "intent"}},
-		TypeMaxOpenShift:       {Read: readMaxOpenShift, AsProperty: model.DerivedConstraint},
-		TypeKubeVersion:        {Read: readKubeVersion, AsProperty: model.DerivedConstraint},
-		TypeMinKube:            {Read: readMinKube},
-		TypeNativeAPI:          {Read: readNativeAPI, Keys: apiKeys},
+		model.TypePackageRequired: {Read: readPackage, AsProperty: model.DeclaredConstraint, Keys: packageKeys},
+		model.TypeGVKRequired:     {Read: readGVK, AsProperty: model.DeclaredConstraint, Keys: apiKeys},
+		model.TypeLabelRequired:   {Read: readLabel, AsProperty: model.DeclaredConstraint, Keys: []string{"label", "intent"}},
+		model.TypeOLMConstraint:   {Read: readCompound, AsProperty: model.DeclaredConstraint, Keys: append(slices.Clip(compoundKeys), "intent")},
+		model.TypeCluster:         {Read: readClusterRule, Keys: []string{"rule", "intent"}},
+		model.TypeMaxOpenShift:    {Read: readMaxOpenShift, AsProperty: model.DerivedConstraint},
+		model.TypeKubeVersion:     {Read: readKubeVersion, AsProperty: model.DerivedConstraint},
+		model.TypeMinKube:         {Read: readMinKube},
+		model.TypeNativeAPI:       {Read: readNativeAPI, Keys: apiKeys},
 	}
 }
 

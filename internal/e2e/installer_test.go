@@ -37,7 +37,7 @@ type installer struct {
 func newInstaller(t *testing.T, server, namespace string) *installer {
 	t.Helper()
 	in := &installer{t: t, server: server, namespace: namespace}
-	config := env.cluster.Config()
+	config := rest.CopyConfig(env.config)
 	target, err := url.Parse(config.Host)
 	check(t, err)
 	proxy := httputil.NewSingleHostReverseProxy(target)

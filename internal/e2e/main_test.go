@@ -40,6 +40,7 @@ var env struct {
 	tenon, installer string // the built commands
 	bundles          string // real bundle directories
 	kubeconfig       string
+	config           *rest.Config
 	cluster          *kube.Client
 	kube             dynamic.Interface
 }
@@ -190,7 +191,8 @@ func connect(ctx context.Context) (err error) {
 	if env.cluster, err = kube.NewClient(config, 30*time.Second); err != nil {
 		return err
 	}
-	client, err := rest.UnversionedRESTClientFor(dynamic.ConfigFor(env.cluster.Config()))
+	config.QPS, config.WarningHandler, env.config = -1, rest.NoWarnings{}, config
+	client, err := rest.UnversionedRESTClientFor(dynamic.ConfigFor(config))
 	if err != nil {
 		return err
 	}

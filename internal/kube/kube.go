@@ -16,7 +16,6 @@ import (
 
 // Client reads one cluster, as often as needed.
 type Client struct {
-	config  *rest.Config
 	rest    *rest.RESTClient
 	timeout time.Duration
 	ignored []string
@@ -34,11 +33,8 @@ func NewClient(config *rest.Config, timeout time.Duration, ignored ...string) (*
 	if err != nil {
 		return nil, err
 	}
-	return &Client{config, client, timeout, ignored}, nil
+	return &Client{client, timeout, ignored}, nil
 }
-
-// Config returns the settings of the connection, to build other clients from.
-func (c *Client) Config() *rest.Config { return rest.CopyConfig(c.config) }
 
 // Ignores reports whether to go on without an API group if it fails.
 func (c *Client) Ignores(group string) bool { return slices.Contains(c.ignored, group) }

@@ -100,19 +100,3 @@ func (b *Bundle) Label() string {
 	}
 	return b.Package + " " + b.Version.String()
 }
-
-// Property is a typed fact, with its value as JSON. A number keeps its digits.
-type Property struct {
-	Type  string
-	Value json.RawMessage
-}
-
-// Types of property that both a catalog's build and a request look for.
-const (
-	TypePackage    = "olm.package"
-	TypeConstraint = "tenon.constraint"
-	TypeConfig     = "tenon.config"
-	TypePublished  = "tenon.openshiftVersions" // a bundle directory's com.redhat.openshift.versions
-	TypeSubcharts  = "tenon.subcharts"
-	TypeChartCRD   = "tenon.crd"
-)

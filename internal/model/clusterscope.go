@@ -11,12 +11,6 @@ import (
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 )
 
-// The types under which a response names what a scope demands of every bundle.
-const (
-	TypeInstallModes = "tenon.installModes"
-	TypeStoredAPI    = "tenon.storedApi"
-)
-
 // groupKind names a CRD.
 type groupKind struct{ group, kind string }
 

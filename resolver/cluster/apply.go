@@ -62,7 +62,7 @@ func installedBy(plan *tenonv1.ResolveResponse, step *tenonv1.Step, bundle *teno
 
 func providedAPIs(p *tenonv1.InstalledPackage) (apis []string) {
 	for _, property := range p.GetProperties() {
-		if gvk := property.GetValue().GetStructValue().GetFields(); property.GetType() == "olm.gvk" {
+		if gvk := property.GetValue().GetStructValue().GetFields(); property.GetType() == model.TypeGVK {
 			apis = append(apis, string(model.NewAPI(gvk["group"].GetStringValue(), gvk["version"].GetStringValue(), gvk["kind"].GetStringValue())))
 		}
 	}

@@ -88,7 +88,7 @@ func constraint(shape *decode.Shape, dependency decode.Value) json.RawMessage {
 		}
 	}
 	return property.Object{}.
-		WithText("type", property.PackageRequired).
+		WithText("type", model.TypePackageRequired).
 		With("value", property.Object{}.WithText("packageName", shape.Need(dependency, "name")).JSON()).
 		WithText("intent", shape.Text(dependency.Get("type"))).
 		WithText("message", shape.Text(dependency.Get("message"))).

@@ -79,7 +79,7 @@ func parseManifests(name string, content []byte) manifestFile {
 func readCSV(name string, o manifest.Object) *csv {
 	shape := &decode.Shape{File: name}
 	c := &csv{CSV: o.CSV(shape), images: o.Images()}
-	metadata := o.Metadata(shape).As(property.CSVMetadata)
+	metadata := o.Metadata(shape).As(model.TypeCSVMetadata)
 	if o.Resource.Name == "" {
 		shape.Failf(o.Value, "metadata.name is missing")
 	}

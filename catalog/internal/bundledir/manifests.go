@@ -44,7 +44,7 @@ func (r *Reader) readManifests(ctx context.Context, b *Bundle, t *tree.Tree, dir
 			if o.crd != nil {
 				b.spec.CRDs, shipped[o.crd.Name] = append(b.spec.CRDs, o.crd.CRD), true
 				for _, api := range o.crd.Served {
-					b.addAPI(property.GVK, api)
+					b.addAPI(model.TypeGVK, api)
 				}
 			}
 			if o.csv != nil && found != nil {
@@ -93,22 +93,22 @@ func (b *Bundle) setCSV(f tree.File, o object) {
 func (b *Bundle) addDeclaredAPIs(csv manifest.CSV, shipped map[string]bool) error {
 	for _, crd := range csv.OwnedCRDs {
 		if api, ok := crdAPI(crd); ok && !shipped[crd.Name] {
-			b.addAPI(property.GVK, api)
+			b.addAPI(model.TypeGVK, api)
 		}
 	}
 	b.spec.OwnsAPIService = len(csv.OwnedServices) > 0
 	for _, service := range csv.OwnedServices {
-		b.spec.Properties = append(b.spec.Properties, property.OfAPI(property.GVK, service.Group, service.Version, service.Kind))
+		b.spec.Properties = append(b.spec.Properties, property.OfAPI(model.TypeGVK, service.Group, service.Version, service.Kind))
 	}
 	for _, crd := range csv.RequiredCRDs {
 		api, ok := crdAPI(crd)
 		if !ok {
 			return &decode.Error{File: b.spec.File, Err: fmt.Errorf("the required CRD %q needs a name as PLURAL.GROUP, a version and a kind", crd.Name)}
 		}
-		b.addAPI(property.GVKRequired, api)
+		b.addAPI(model.TypeGVKRequired, api)
 	}
 	for _, service := range csv.RequiredServices {
-		b.spec.Properties = append(b.spec.Properties, property.OfAPI(property.GVKRequired, service.Group, service.Version, service.Kind))
+		b.spec.Properties = append(b.spec.Properties, property.OfAPI(model.TypeGVKRequired, service.Group, service.Version, service.Kind))
 	}
 	return nil
 }

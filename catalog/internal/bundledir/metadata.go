@@ -106,11 +106,11 @@ func (b *Bundle) addDependency(shape *decode.Shape, entry decode.Value) {
 	value := entry.Get("value")
 	var p model.Property
 	switch typ := shape.Need(entry, "type"); typ {
-	case property.Package:
-		p = packageDependency(shape, entry).As(property.PackageRequired)
-	case property.GVK, "olm.label":
+	case model.TypePackage:
+		p = packageDependency(shape, entry).As(model.TypePackageRequired)
+	case model.TypeGVK, model.TypeLabel:
 		p = model.Property{Type: typ + ".required", Value: value.AppendTyped(nil, typ)}
-	case property.OLMConstraint:
+	case model.TypeOLMConstraint:
 		p = model.Property{Type: typ, Value: value.AppendTyped(nil, typ)}
 	default:
 		unknown := property.Object{}.WithText("type", constraint.StrayDependencyType(typ)).With("value", value.AppendTyped(nil, typ))
@@ -118,7 +118,7 @@ func (b *Bundle) addDependency(shape *decode.Shape, entry decode.Value) {
 		return
 	}
 	if property.Qualified(entry) {
-		p = property.Object{}.WithText("type", p.Type).With("value", p.Value).WithQualifiers(entry, nil).As(property.Constraint)
+		p = property.Object{}.WithText("type", p.Type).With("value", p.Value).WithQualifiers(entry, nil).As(model.TypeConstraint)
 	}
 	b.spec.Properties = append(b.spec.Properties, p)
 }

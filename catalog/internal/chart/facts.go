@@ -65,7 +65,7 @@ func sumOf(properties []model.Property) string {
 func readDeclared(file string, metadata decode.Value) (all []model.Property, config map[string]json.RawMessage, err error) {
 	config, shape := map[string]json.RawMessage{}, decode.Shape{File: file}
 	if versions := shape.Text(metadata.Get("kubeVersion")); versions != "" {
-		all = append(all, model.Property{Type: property.KubeVersion, Value: decode.AppendString(nil, versions)})
+		all = append(all, model.Property{Type: model.TypeKubeVersion, Value: decode.AppendString(nil, versions)})
 	}
 	annotation := shape.Map(metadata.Get("annotations")).Get(propertiesAnnotation)
 	declared, err := property.ReadText(propertiesAnnotation, annotation.Written())

@@ -75,7 +75,7 @@ func Add(spec *build.Spec, t *tree.Tree, file string, doc decode.Value) error {
 func packageOf(shape *decode.Shape, doc decode.Value) string {
 	if doc.Get("package") == nil {
 		for entry := range doc.Get("properties").Items() {
-			if entry.Get("type").Is(property.Package) {
+			if entry.Get("type").Is(model.TypePackage) {
 				return shape.Need(entry.Get("value"), "packageName")
 			}
 		}
@@ -92,7 +92,7 @@ func fillBundle(b *build.BundleSpec, t *tree.Tree, file string, doc decode.Value
 	b.Properties = make([]model.Property, 0, list.Len())
 	hasObjects := false
 	for entry := range list.Items() {
-		if entry.Get("type").Is(property.BundleObject) {
+		if entry.Get("type").Is(model.TypeBundleObject) {
 			hasObjects = true
 		} else if p := property.Read(&shape, entry); p.Type != "" {
 			b.Properties = append(b.Properties, p)

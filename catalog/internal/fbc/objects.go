@@ -13,7 +13,6 @@ import (
 	"slices"
 
 	"github.com/tenon-resolver/tenon/catalog/internal/manifest"
-	"github.com/tenon-resolver/tenon/catalog/internal/property"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
 	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/decode"
@@ -22,7 +21,7 @@ import (
 
 // addObjects lists the manifests in a bundle's olm.bundle.object properties.
 func addObjects(b *build.BundleSpec, t *tree.Tree, file string, doc decode.Value) error {
-	hasMetadata := slices.ContainsFunc(b.Properties, func(p model.Property) bool { return p.Type == property.CSVMetadata })
+	hasMetadata := slices.ContainsFunc(b.Properties, func(p model.Property) bool { return p.Type == model.TypeCSVMetadata })
 	var resources []build.ResourceSpec
 	b.MetadataImplied = !hasMetadata
 	var owned []manifest.CRDReference
@@ -50,7 +49,7 @@ func addObjects(b *build.BundleSpec, t *tree.Tree, file string, doc decode.Value
 				continue
 			}
 			if needs := o.ClusterNeeds(&shape); len(needs) > 0 {
-				b.Properties, hasMetadata = append(b.Properties, needs.As(property.CSVMetadata)), true
+				b.Properties, hasMetadata = append(b.Properties, needs.As(model.TypeCSVMetadata)), true
 			}
 		}
 		return shape.Err()
@@ -74,7 +73,7 @@ func addObjects(b *build.BundleSpec, t *tree.Tree, file string, doc decode.Value
 func eachObject(t *tree.Tree, file string, doc decode.Value, use func(name string, data []byte) error) ([]byte, error) {
 	digest := sha256.New()
 	for entry := range doc.Get("properties").Items() {
-		if !entry.Get("type").Is(property.BundleObject) {
+		if !entry.Get("type").Is(model.TypeBundleObject) {
 			continue
 		}
 		name, content, err := readObject(t, file, entry.Get("value"))
@@ -84,7 +83,7 @@ func eachObject(t *tree.Tree, file string, doc decode.Value, use func(name strin
 			err = use(name, content)
 		}
 		if err != nil {
-			return nil, &decode.Error{File: file, Line: entry.Line(), Path: property.BundleObject, Err: err}
+			return nil, &decode.Error{File: file, Line: entry.Line(), Path: model.TypeBundleObject, Err: err}
 		}
 	}
 	return digest.Sum(nil), nil

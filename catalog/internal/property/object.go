@@ -62,5 +62,5 @@ func OfAPI(typ, group, version, kind string) model.Property {
 
 // OfPackage returns the olm.package property. release may be empty.
 func OfPackage(name, version, release string) model.Property {
-	return Object{}.WithText("packageName", name).WithText("version", version).WithText("release", release).As(Package)
+	return Object{}.WithText("packageName", name).WithText("version", version).WithText("release", release).As(model.TypePackage)
 }

@@ -11,27 +11,12 @@ import (
 	"github.com/tenon-resolver/tenon/internal/text"
 )
 
-// The types that loaders make or look for.
-const (
-	Package         = "olm.package"
-	GVK             = "olm.gvk"
-	PackageRequired = "olm.package.required"
-	GVKRequired     = "olm.gvk.required"
-	LabelRequired   = "olm.label.required"
-	OLMConstraint   = "olm.constraint"
-	CSVMetadata     = "olm.csv.metadata"
-	BundleObject    = "olm.bundle.object"
-	Constraint      = "tenon.constraint"
-	Config          = "tenon.config"
-	KubeVersion     = "tenon.kubeVersion"
-)
-
 // qualifiers are the keys that a constraint has beside its type and value.
 var qualifiers = []string{"intent", "message", "when"}
 
 func isConstraint(typ string) bool {
 	switch typ {
-	case PackageRequired, GVKRequired, LabelRequired, OLMConstraint, "olm.maxOpenShiftVersion", "tenon.cluster":
+	case model.TypePackageRequired, model.TypeGVKRequired, model.TypeLabelRequired, model.TypeOLMConstraint, model.TypeMaxOpenShift, model.TypeCluster:
 		return true
 	}
 	return false
@@ -45,16 +30,16 @@ func Read(shape *decode.Shape, entry decode.Value) model.Property {
 		return model.Property{Type: shape.Need(entry, "type"), Value: value.JSON()}
 	}
 	name := typ.Text()
-	if name == Config {
+	if name == model.TypeConfig {
 		if err := value.Get("defaults").CheckValues(""); err != nil {
-			shape.Failf(entry, "the defaults of %s: %w", Config, err)
+			shape.Failf(entry, "the defaults of %s: %w", model.TypeConfig, err)
 		}
 	}
 	switch {
 	case isConstraint(name) && Qualified(entry):
-		return model.Property{Type: Constraint, Value: entry.AppendConstraint(nil)}
-	case name == Constraint && value.Kind() == decode.Map && Qualified(entry):
-		return ObjectOf(value.AppendConstraint(nil)).WithQualifiers(entry, value).As(Constraint)
+		return model.Property{Type: model.TypeConstraint, Value: entry.AppendConstraint(nil)}
+	case name == model.TypeConstraint && value.Kind() == decode.Map && Qualified(entry):
+		return ObjectOf(value.AppendConstraint(nil)).WithQualifiers(entry, value).As(model.TypeConstraint)
 	}
 	return model.Property{Type: name, Value: value.AppendTyped(nil, name)}
 }

@@ -12,11 +12,11 @@ import (
 	"github.com/tenon-resolver/tenon/catalog/internal/bundledir"
 	"github.com/tenon-resolver/tenon/catalog/internal/chart"
 	"github.com/tenon-resolver/tenon/catalog/internal/fbc"
-	"github.com/tenon-resolver/tenon/catalog/internal/parallel"
 	"github.com/tenon-resolver/tenon/catalog/internal/tree"
 	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/decode"
 	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/parallel"
 )
 
 // result is what one unit gave.
@@ -82,7 +82,7 @@ func (s *scanner) read(ctx context.Context, u unit, r *result) (err error) {
 // readFile reads a chart archive, or a stream of documents.
 func (s *scanner) readFile(ctx context.Context, u unit) (spec build.Spec, err error) {
 	err = s.tree.Stream(u.file, func(r io.Reader) (err error) {
-		content := bufio.NewReaderSize(r, 16<<10)
+		content := bufio.NewReader(r)
 		if head, _ := content.Peek(2); u.kind == archive || u.kind == eitherFile && chart.IsArchive(head) {
 			return s.charts.AddArchive(ctx, &spec, u.file.Path, content)
 		}

@@ -66,13 +66,7 @@ func (q *question) missedPackage() string {
 		return said
 	}
 	*q.budget -= callsPerSearch
-	var names []string
-	for _, catalog := range catalogs {
-		for _, p := range catalog.Packages() {
-			names = append(names, p.Name)
-		}
-	}
-	return said + didYouMean(s.Package, names)
+	return said + didYouMean(s.Package, catalogs.PackageNames())
 }
 
 func (q *question) missedChannel() string {

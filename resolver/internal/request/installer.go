@@ -55,7 +55,7 @@ func ReadByOLM(b *model.Bundle, c *model.Constraint) bool {
 // RefusedByOLMv1 returns the type of a property for which OLM v1 refuses b, or "".
 func RefusedByOLMv1(b *model.Bundle) string {
 	for _, p := range b.Properties {
-		if p.Type == "olm.package.required" || p.Type == "olm.gvk.required" || p.Type == "olm.constraint" {
+		if p.Type == model.TypePackageRequired || p.Type == model.TypeGVKRequired || p.Type == model.TypeOLMConstraint {
 			return p.Type
 		}
 	}

@@ -32,13 +32,13 @@ func neighborBundle(ctx context.Context, catalogs state.Catalogs, p *tenonv1.Ins
 	var version model.Version
 	for _, property := range p.GetProperties() {
 		switch f := property.GetValue().GetStructValue().GetFields(); property.GetType() {
-		case "olm.gvk":
+		case model.TypeGVK:
 			if api := model.NewAPI(f["group"].GetStringValue(), f["version"].GetStringValue(), f["kind"].GetStringValue()); api.Valid() && api.Exact() {
 				provides = append(provides, api)
 			}
 		case model.TypePackage:
 			version, _ = versions.Parse(f["version"].GetStringValue()) // it serves only messages
-		case "olm.csv.metadata", "olm.package.required", "olm.maxOpenShiftVersion", model.TypePublished, model.TypeConfig:
+		case model.TypeCSVMetadata, model.TypePackageRequired, model.TypeMaxOpenShift, model.TypePublished, model.TypeConfig:
 		default:
 			rest.Properties = append(rest.Properties, property)
 		}

@@ -29,6 +29,17 @@ func (all Catalogs) Package(name string) *model.Package {
 	return nil
 }
 
+// PackageNames returns the names of all the catalogs' packages.
+func (all Catalogs) PackageNames() []string {
+	var names []string
+	for _, c := range all {
+		for _, p := range c.Packages() {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
+
 // PackageIn returns a package from the named catalog alone, or nil.
 func (all Catalogs) PackageIn(catalog, name string) *model.Package {
 	if c := all.Named(catalog); c != nil {

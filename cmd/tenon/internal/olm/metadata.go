@@ -23,7 +23,7 @@ func (c csvMetadata) supports(mode string) bool {
 // metadata returns that of one of a package's bundles. What is unreadable says nothing.
 func (p *plan) metadata(m *member, bundle string) csvMetadata {
 	for _, property := range p.properties(m, bundle) {
-		if property.Type != "olm.csv.metadata" {
+		if property.Type != model.TypeCSVMetadata {
 			continue
 		}
 		var metadata csvMetadata

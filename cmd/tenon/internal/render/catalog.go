@@ -101,12 +101,12 @@ func (p *Page) bundle(b *tenonv1.Bundle) {
 	var others []string
 	for _, property := range b.Properties {
 		switch kind, value := property.Type, property.Value; kind {
-		case "olm.package":
-		case "olm.gvk", model.TypeChartCRD:
+		case model.TypePackage:
+		case model.TypeGVK, model.TypeChartCRD:
 			row("provides", subjectOf(kind, value))
-		case "olm.package.required", "olm.gvk.required", "olm.label.required", "olm.constraint":
+		case model.TypePackageRequired, model.TypeGVKRequired, model.TypeLabelRequired, model.TypeOLMConstraint:
 			demands = append(demands, &tenonv1.Constraint{Type: kind, Value: value})
-		case "tenon.constraint":
+		case model.TypeConstraint:
 			inner := value.GetStructValue().GetFields()["value"]
 			demands = append(demands, &tenonv1.Constraint{Type: field(value, "type"), Value: inner, Intent: field(value, "intent"), When: field(value, "when")})
 		default:
@@ -125,9 +125,9 @@ func (p *Page) bundle(b *tenonv1.Bundle) {
 // subjectOf names the package or API of a property or constraint, or else spells it out.
 func subjectOf(kind string, value *structpb.Value) string {
 	switch kind {
-	case "olm.gvk", "olm.gvk.required", model.TypeChartCRD:
+	case model.TypeGVK, model.TypeGVKRequired, model.TypeChartCRD:
 		return string(model.NewAPI(field(value, "group"), field(value, "version"), field(value, "kind")))
-	case "olm.package.required":
+	case model.TypePackageRequired:
 		return joined(" ", field(value, "packageName"), field(value, "versionRange"))
 	}
 	return kind + " " + compact(value)
