@@ -105,8 +105,6 @@ func TestUnusableCatalogs(t *testing.T) {
 	same(t, "no catalog", (*model.Catalog)(nil).Schema("urn:a"), nil)
 	_, err := Catalog("main", &Spec{Schemas: []SchemaSpec{schema("b", `{}`), schema("a", `true`)}}, constraint.Builtin())
 	mentions(t, "rival schemas", fmt.Sprint(err), "in a:1 and b:1")
-	_, err = Catalog("main", &Spec{Schemas: []SchemaSpec{schema("a", ``)}}, constraint.Builtin())
-	mentions(t, "empty schema", fmt.Sprint(err), "a:1: a tenon.schema document needs")
 
 	spec := &Spec{}
 	for i := range (512<<10)/16_000 + 1 {

@@ -81,8 +81,8 @@ type Slot struct {
 	Current   solve.Var   // the installed bundle, if any
 	Root      solve.Fact  // that it is requested, installed or removed, if it is
 
-	place  int // in Slots
-	shared sharedFacts
+	place  int                    // in Slots
+	shared map[factKey]solve.Fact // the facts that its candidates can have in common
 }
 
 // Open reports whether any bundle of the package may be added as a dependency.
