@@ -3,14 +3,15 @@ package decode
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 
 	"github.com/tidwall/jsonc"
 )
 
 // commentBlanker turns the comments and trailing commas of a JSON stream into
-// spaces. The library works on a slice, so it is given some lines at a time: no
-// JSON string spans two lines.
+// spaces, and drops the indents. The library works on a slice, so it is given some
+// lines at a time: no JSON string spans two lines.
 type commentBlanker struct {
 	text    bufio.Reader
 	atLeast int          // bytes to give the library at a time
@@ -38,10 +39,8 @@ func (b *commentBlanker) Read(p []byte) (int, error) {
 
 func (b *commentBlanker) blankMore() {
 	// Doubling what is pending keeps a long comment from taking quadratic time.
-	if _, b.err = io.CopyN(&b.pending, &b.text, int64(max(b.atLeast, b.pending.Len()))); b.err == nil {
-		var restOfLine []byte
-		restOfLine, b.err = b.text.ReadBytes('\n')
-		b.pending.Write(restOfLine)
+	for enough := b.pending.Len() + max(b.atLeast, b.pending.Len()); b.err == nil && b.pending.Len() < enough; {
+		b.err = b.readLine()
 	}
 	endLinesAtCR(b.pending.Bytes())
 	b.ready.Reset()
@@ -53,6 +52,15 @@ func (b *commentBlanker) blankMore() {
 	}
 	b.pending.Next(len(blanked))
 	b.ready.Truncate(min(len(blanked), b.ready.Len()))
+}
+
+// readLine adds a line to what is pending, without the indent that is half of most files.
+func (b *commentBlanker) readLine() error {
+	part, err := b.text.ReadSlice('\n')
+	for b.pending.Write(bytes.TrimLeft(part, " ")); errors.Is(err, bufio.ErrBufferFull); b.pending.Write(part) {
+		part, err = b.text.ReadSlice('\n')
+	}
+	return err
 }
 
 // endLinesAtCR turns each lone "\r" into "\n", where the library ends a comment.

@@ -21,7 +21,7 @@ type jsonReader struct {
 	blanker  commentBlanker
 	decoder  jsontext.Decoder
 	unquoted []byte
-	recent   [512]struct{ written, text string } // by hash
+	recent   [4096]struct{ written, text string } // by hash
 
 	// The decoder tells offsets, and a Value needs lines.
 	offset int64

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -23,13 +24,14 @@ func lines(name, text string) ([]int, error) {
 
 func TestCommentsAreBlankedAsInOnePiece(t *testing.T) {
 	tokens := rapid.SampledFrom([]string{"\n", "\n", "\r\n", " ", "{", "}", "[", "]", ",", "1", `"a"`, `"/*"`, `"\"//"`, "/* ", " */", "// c"})
+	indent := regexp.MustCompile(`(?m)^ +`)
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(tokens, 0, 40).Draw(t, "tokens"), "")
 		blanker := new(commentBlanker)
 		blanker.reset(strings.NewReader(text))
 		blanker.atLeast = rapid.IntRange(1, 20).Draw(t, "atLeast")
 		got, err := io.ReadAll(blanker)
-		if want := jsonc.ToJSON([]byte(text)); err != nil || string(got) != string(want) {
+		if want := jsonc.ToJSON(indent.ReplaceAll([]byte(text), nil)); err != nil || string(got) != string(want) {
 			t.Fatalf("got %q and the error %v, want %q", got, err, want)
 		}
 	})
