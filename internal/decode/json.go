@@ -52,7 +52,7 @@ func jsonDocuments(text io.Reader) iter.Seq2[Value, *Error] {
 		r.reset(text)
 		for {
 			r.tree = r.tree[:0]
-			if err := r.value(node{}, false); errors.Is(err, io.EOF) {
+			if err := r.value(node{}, false); errors.Is(err, io.EOF) && len(r.tree) == 0 {
 				return
 			} else if err != nil {
 				yield(nil, r.fault(err))
