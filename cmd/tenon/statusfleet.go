@@ -177,7 +177,7 @@ func (f *fleetFlags) surveyAll(ctx context.Context, cmd *cobra.Command, svc serv
 			start(id, func(c *surveyed) error {
 				if fault != nil {
 					c.failures = append(c.failures, fault.Error())
-					return nil
+					return nil //nolint:nilerr // a bad line fails only its own cluster
 				}
 				return f.add(ctx, c, resolve, "", req)
 			})
