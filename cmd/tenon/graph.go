@@ -35,12 +35,12 @@ that an upgrade through any channel would take.`,
 	cmd.ValidArgsFunction = target.completePackages
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		cluster, err := facts.read(cmd, &inputs{stdin: cmd.InOrStdin()}, "namespace")
+		cluster, err := facts.read(cmd, &inputs{stdin: cmd.InOrStdin()}, "namespace", "catalog-source")
 		if err != nil {
 			return err
 		}
 		if cluster == nil {
-			if err := needs(cmd.Flags(), "a cluster: add --cluster, --live or --kubeconfig", "channel"); err != nil {
+			if err := needs(cmd.Flags(), "a cluster: add --cluster, --objects, --live or --kubeconfig", "channel", "kubernetes-version", "openshift-version"); err != nil {
 				return err
 			}
 		} else {
