@@ -138,6 +138,9 @@ func (r *jsonReader) collection(n node) (err error) {
 	for next := r.decoder.PeekKind(); next != '}' && next != ']'; next = r.decoder.PeekKind() {
 		var child node
 		if n.kind == Map {
+			if next != '"' {
+				break // the fault is in this token, and scalar would read on through a list or a map
+			}
 			if child.key, err = r.scalar(); err != nil {
 				return err
 			}

@@ -45,6 +45,8 @@ func TestParse(t *testing.T) {
 		{"c.json", "1: a", `[{"1":"a"}]`},
 		{"c.json", "a: 1", `[{"a":1}]`},
 		{"c.json", "{\n\"a\": }", "c.json:2: invalid JSON: missing value after object name"},
+		{"c.json", "[{\"a\": 1,\n{\"b\": 2,\n\"c\": 3\n]", "c.json:2: invalid JSON: object member name must be a string"},
+		{"c.json", "{\"a\": 1,[\n\"b\": 2}", "c.json:1: invalid JSON: object member name must be a string"},
 		{"c.json", "{\"a\": 1,\n}", `[{"a":1}]`},
 		{"c.json", "{\"a\": 1}\n{\"na", "c.json:2: invalid JSON: the text ends in the middle of a value"},
 		{"c.json", "<html>Not Found</html>", "c.json:1: invalid JSON: invalid character at start of value"},
