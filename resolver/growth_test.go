@@ -71,3 +71,21 @@ func TestWaitsGrowWithSteps(t *testing.T) {
 		}
 	}
 }
+
+func TestCheckRunsASharedRuleOnceForEachBundle(t *testing.T) {
+	allocations := func(n int) float64 {
+		lines := ""
+		for i := range n {
+			lines += fmt.Sprintf(`p%d 1.0.0 ; olm.constraint {"not": {"constraints": [{"cel": {"rule": "properties.exists(p, p.type == 'old')"}}]}}`+"\n", i)
+		}
+		r := over(t, sketch(t, "main", lines))
+		return testing.AllocsPerRun(1, func() {
+			if resp, err := r.CheckCatalog(t.Context(), &tenonv1.CheckCatalogRequest{}); err != nil || len(resp.Uninstallable) > 0 {
+				t.Fatal(resp, err)
+			}
+		})
+	}
+	if few, many := allocations(40), allocations(160); many > 8*few {
+		t.Errorf("40 packages take %.0f allocations, and 160 take %.0f", few, many)
+	}
+}

@@ -76,14 +76,19 @@ func (b *builder) separateProviders() {
 // known. Two installed bundles that conflict already may both stay. Once ctx
 // ends, the problem is of no use.
 func (b *builder) separateConflicts(ctx context.Context) {
+	matches := map[*model.Target][]solve.Var{} // many packages may have one rule, which runs on every candidate
 	for id, f := range b.Facts {
 		if f.Kind != Conflicts || ctx.Err() != nil {
 			continue
 		}
-		f.Others = b.matching(f.Target, func(s *Slot) bool { return s != f.Slot })
-		if f.Vars[0] == f.Slot.Current {
-			f.Others = slices.DeleteFunc(f.Others, b.IsCurrent)
+		all, known := matches[f.Target]
+		if !known {
+			all = b.matching(f.Target, func(*Slot) bool { return true })
+			matches[f.Target] = all
 		}
+		f.Others = slices.DeleteFunc(slices.Clone(all), func(v solve.Var) bool {
+			return b.Candidates[v].Slot == f.Slot || f.Vars[0] == f.Slot.Current && b.IsCurrent(v)
+		})
 		if len(f.Others) > 0 {
 			b.Clauses.Exclusive(solve.Fact(id), b.Clauses.NewList(f.Vars...), b.Clauses.NewList(f.Others...))
 		}
