@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -182,4 +183,22 @@ kiln 1.0.0 ; constraint {"type": "olm.package.required", "value": {"packageName"
 	if len(steps) != 3 || steps[2].Package != "exporter" || steps[2].Hop != 2 {
 		t.Errorf("got %v, want exporter in the second hop", steps)
 	}
+}
+
+type faultyValue struct{}
+
+func (*faultyValue) UnmarshalJSON([]byte) error { panic("a bug") }
+
+func TestPanicInInlineBundlesIsNotTheCallersFault(t *testing.T) {
+	faulty := catalog.NewConstraintType("acme.faulty", func(faultyValue, catalog.Candidate) bool { return true })
+	loader, err := catalog.NewLoader(catalog.LoaderOptions{ConstraintTypes: []catalog.ConstraintType{faulty}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c, err := loader.LoadFS(t.Context(), "main", fstest.MapFS{"c.yaml": {Data: []byte("{schema: olm.bundle, package: lib, name: lib.v1}")}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = over(t, c).Resolve(t.Context(), parse(t, "bundles: [{package: app, name: app.v1, constraints: [{type: acme.faulty, value: {}}]}]"))
+	wantError(t, err, codes.Internal, "a panic in")
 }

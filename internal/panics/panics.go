@@ -4,11 +4,15 @@ package panics
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"runtime"
 	"strings"
 )
+
+// ErrPanic is wrapped by each error that stands for a panic.
+var ErrPanic = errors.New("internal error: a panic")
 
 // AsError returns work, changed to return an error where it would panic. The error
 // says where, and leaves out the panic's value, which could quote the input.
@@ -16,7 +20,7 @@ func AsError(work func() error) func() error {
 	return func() (err error) {
 		defer func() {
 			if recover() != nil {
-				err = fmt.Errorf("internal error: a panic in %s", origin())
+				err = fmt.Errorf("%w in %s", ErrPanic, origin())
 			}
 		}()
 		return work()

@@ -7,6 +7,7 @@ import (
 	"github.com/tenon-resolver/tenon/internal/build"
 	"github.com/tenon-resolver/tenon/internal/constraint"
 	"github.com/tenon-resolver/tenon/internal/model"
+	"github.com/tenon-resolver/tenon/internal/panics"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/config"
 	"github.com/tenon-resolver/tenon/resolver/internal/state"
@@ -81,10 +82,11 @@ func buildInline(bundles []*tenonv1.Bundle, types model.ConstraintTypes) (*model
 		spec.Bundles[i].File = fmt.Sprintf("bundles[%d]", i)
 	}
 	c, err := build.Catalog(model.Inline, &spec, types)
-	if errors.Is(err, model.ErrTooCostly) {
+	switch {
+	case errors.Is(err, model.ErrTooCostly):
 		return nil, Errorf(OverLimit, "bundles: %v", err)
-	} else if err != nil {
+	case err != nil && !errors.Is(err, panics.ErrPanic):
 		return nil, malformed("bundles: %v", err)
 	}
-	return c, nil
+	return c, err
 }
