@@ -5,7 +5,6 @@ import (
 	"context"
 	"runtime"
 	"slices"
-	"sync/atomic"
 
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/parallel"
@@ -40,12 +39,10 @@ func (r *Resolver) CheckCatalog(ctx context.Context, req *tenonv1.CheckCatalogRe
 	}
 	out := &tenonv1.CheckCatalogResponse{Catalogs: catalogRefs(checked), Findings: r.findings(checked, published)}
 	markNovelty(out.Findings, req.GetBaselineFindings())
-	c := &catalogCheck{Resolver: r, base: base, cleared: make(map[*model.Bundle]*atomic.Bool)}
+	c := &catalogCheck{Resolver: r, base: base}
 	for _, catalog := range checked {
 		for _, p := range catalog.Packages() {
-			for _, b := range p.Bundles {
-				c.bundles, c.cleared[b] = append(c.bundles, b), new(atomic.Bool)
-			}
+			c.bundles = append(c.bundles, p.Bundles...)
 		}
 	}
 	if err := c.survey(ctx, parsed); err != nil {
@@ -105,23 +102,15 @@ func (r *Resolver) checkedCatalogs(req *tenonv1.CheckCatalogRequest) (checked st
 
 // survey clears most bundles with one problem for them all.
 func (c *catalogCheck) survey(ctx context.Context, r *request.Request) error {
-	if !c.onBlankCluster() {
+	// On such a cluster a bundle may owe its place to the one that brings it: to an API for
+	// its resources, or a hop that it cannot take alone.
+	if cluster := c.base.GetCluster(); len(cluster.GetInstalled())+len(cluster.GetNeighbors())+len(cluster.GetApis()) > 0 {
 		return nil
 	}
 	limited, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
-	// If it fails, as for want of time, each bundle is still planned.
-	installable, _ := rules.Survey(limited, r, c.bundles)
-	for b := range installable {
-		c.clear(b)
-	}
+	c.cleared, _ = rules.Survey(limited, r, c.bundles) // if it fails, as for want of time, each bundle is still planned
 	return ctx.Err()
-}
-
-// onBlankCluster reports whether a bundle's verdict is the same whatever brings it.
-func (c *catalogCheck) onBlankCluster() bool {
-	cluster := c.base.GetCluster()
-	return len(cluster.GetInstalled())+len(cluster.GetNeighbors())+len(cluster.GetApis()) == 0
 }
 
 // catalogCheck is one run over some catalogs.
@@ -129,14 +118,7 @@ type catalogCheck struct {
 	*Resolver
 	base    *tenonv1.ResolveRequest
 	bundles []*model.Bundle
-	cleared map[*model.Bundle]*atomic.Bool // it was in a solution
-}
-
-// clear records that b can be installed, if it is among those to check.
-func (c *catalogCheck) clear(b *model.Bundle) {
-	if cleared := c.cleared[b]; cleared != nil {
-		cleared.Store(true)
-	}
+	cleared map[*model.Bundle]bool // by the survey
 }
 
 // run returns, for each bundle, why it cannot be installed, or nil.
@@ -156,7 +138,7 @@ func (c *catalogCheck) run(ctx context.Context) ([]*tenonv1.UninstallableBundle,
 }
 
 func (c *catalogCheck) bundle(ctx context.Context, r request.Request, b *model.Bundle) (*tenonv1.UninstallableBundle, error) {
-	if c.cleared[b].Load() {
+	if c.cleared[b] {
 		return nil, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
@@ -168,13 +150,6 @@ func (c *catalogCheck) bundle(ctx context.Context, r request.Request, b *model.B
 	}
 	short := p.Shortfall(b.Package)
 	if !short.Unmet {
-		// Otherwise a bundle may owe its place to the one that brought it: to a
-		// skipped version, an API for its resources, or a hop that it cannot take alone.
-		if b.Channel != nil && c.onBlankCluster() {
-			for _, installed := range p.End().Installed {
-				c.clear(installed.Bundle)
-			}
-		}
 		return nil, nil
 	}
 	answers, err := explain.Explain(ctx, []explain.Case{{Plan: p, Shortfall: short}}, explain.WithoutFixes)
