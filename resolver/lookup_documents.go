@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/tenon-resolver/tenon/internal/fbcdoc"
 	"github.com/tenon-resolver/tenon/internal/jsonvalue"
 	"github.com/tenon-resolver/tenon/internal/model"
 	"github.com/tenon-resolver/tenon/internal/text"
@@ -60,13 +61,7 @@ func documents(ctx context.Context, b *model.Bundle) ([]string, error) {
 
 	texts := make([]string, len(docs))
 	for i, doc := range docs {
-		var out strings.Builder
-		encoder := json.NewEncoder(&out)
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(doc); err != nil {
-			return nil, status.Errorf(codes.Internal, "writing out %s: %v", text.Printable(b.Name), err)
-		}
-		texts[i] = strings.TrimSpace(out.String())
+		texts[i] = strings.TrimSpace(string(fbcdoc.Encode(doc)))
 	}
 	return texts, nil
 }

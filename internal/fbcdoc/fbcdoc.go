@@ -37,17 +37,17 @@ func (d *Deprecations) Add(schema, name, message string) {
 
 // Document returns the olm.deprecations document.
 func (d Deprecations) Document(pkg string) json.RawMessage {
-	return document[Deprecation]{Schema: "olm.deprecations", Package: pkg, Entries: d}.encode()
+	return Encode(document[Deprecation]{Schema: "olm.deprecations", Package: pkg, Entries: d})
 }
 
 // Package returns an olm.package document.
 func Package(name, defaultChannel string) json.RawMessage {
-	return document[Entry]{Schema: "olm.package", Name: name, DefaultChannel: defaultChannel}.encode()
+	return Encode(document[Entry]{Schema: "olm.package", Name: name, DefaultChannel: defaultChannel})
 }
 
 // Channel returns an olm.channel document.
 func Channel(pkg, name string, entries []Entry) json.RawMessage {
-	return document[Entry]{Schema: "olm.channel", Name: name, Package: pkg, Entries: entries}.encode()
+	return Encode(document[Entry]{Schema: "olm.channel", Name: name, Package: pkg, Entries: entries})
 }
 
 type document[E Entry | Deprecation] struct {
@@ -58,10 +58,11 @@ type document[E Entry | Deprecation] struct {
 	Entries        []E    `json:"entries,omitempty"`
 }
 
-func (d document[E]) encode() json.RawMessage {
+// Encode returns a document as a line of JSON. Any raw JSON in it must be valid.
+func Encode[D any](doc D) json.RawMessage {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false) // a skipRange stays readable
-	_ = encoder.Encode(d)        // it holds only strings
+	_ = encoder.Encode(doc)      // nothing else can fail
 	return out.Bytes()
 }

@@ -21,6 +21,7 @@ func Parsers() int { return min(runtime.GOMAXPROCS(0), 8) }
 // Each starts work for 0 to n-1 in order, and reports its progress as what, unless that
 // is empty. At the first failure it starts no more, and ends the context that work is
 // given. Of several errors it returns that of the lowest number; if ctx has ended, its cause.
+// So work that stops for its context must return context.Cause.
 func Each(ctx context.Context, what string, n, atOnce int, work Work) error {
 	return EachWith(ctx, what, n, atOnce, func() Work { return work })
 }

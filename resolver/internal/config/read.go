@@ -21,8 +21,8 @@ const valueBytes = 100
 type reader struct {
 	layer *layer
 	path  []string
-	// copies means that no more nodes may stand for the values that they were read
-	// from: those are not the request's, or may hold one that was changed.
+	// copies means that a response must copy the values that are read from here on, and
+	// not borrow them: they are not the request's, or one of them was changed.
 	copies bool
 }
 

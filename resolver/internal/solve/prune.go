@@ -26,7 +26,7 @@ func (c *cover) add(other cover) { c.count, c.sum = c.count+other.count, c.sum+o
 
 const several = -1
 
-// mostPrunings bounds the rounds of pruning, each of which takes off one link of a chain.
+// mostPrunings bounds the rounds of pruning. Each drops the needs of what the last one dropped.
 const mostPrunings = 4
 
 func (n *pruning) prune(p *Problem) {
