@@ -43,6 +43,28 @@ func TestFailedChecksAreFoundTogether(t *testing.T) {
 	}
 }
 
+func TestAFreeBestVersionIsTheOnlyOneStated(t *testing.T) {
+	r := over(t, sketch(t, "main", "lib 1.0.0 2.0.0\napp 1.0.0 2.0.0 ; required lib\napp 3.0.0\ntool 1.0.0 ; required app <3.0.0"))
+	for _, c := range []struct {
+		installs []*tenonv1.Install
+		want     string
+		alone    bool
+	}{
+		{[]*tenonv1.Install{{Package: "app"}}, "3.0.0", true},
+		{[]*tenonv1.Install{{Package: "app", VersionRange: "<3.0.0"}}, "2.0.0", false},
+		{[]*tenonv1.Install{{Package: "app"}, {Package: "tool"}}, "2.0.0", false},
+	} {
+		var size progress.Size
+		resp, err := r.Resolve(progress.WithSize(t.Context(), &size), installing(c.installs...))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := resp.Packages[0].Version; got != c.want || (size.Variables == 1) != c.alone {
+			t.Errorf("%v: app %s from %d variables, want %s", c.installs, got, size.Variables, c.want)
+		}
+	}
+}
+
 func TestWaitsGrowWithSteps(t *testing.T) {
 	const n = 80
 	for name, needs := range map[string]func(i int) string{

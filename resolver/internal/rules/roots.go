@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tenon-resolver/tenon/internal/model"
 	tenonv1 "github.com/tenon-resolver/tenon/proto/tenon/v1"
 	"github.com/tenon-resolver/tenon/resolver/internal/request"
 	"github.com/tenon-resolver/tenon/resolver/internal/solve"
@@ -13,11 +14,9 @@ import (
 // addSlots makes the slots and candidates of all that is requested or installed.
 func (b *builder) addSlots(ctx context.Context) {
 	r := b.Request
-	size := 1 + len(b.State.Installed)
 	for _, install := range r.Installs {
 		s := b.slot(install.Package)
 		s.Install, s.Choices = install, b.guides.Choose(r, b.State, install, b.history[install.Package])
-		size += len(s.Choices.Offers)
 	}
 	for _, name := range r.Removes {
 		b.slot(name).Remove = true
@@ -25,7 +24,14 @@ func (b *builder) addSlots(ctx context.Context) {
 	for _, installed := range b.State.Installed {
 		b.slot(installed.Package).Installed = installed
 	}
+	if len(b.Slots) == 1 && b.takesBestOffer(ctx, b.Slots[0]) {
+		b.Slots[0].Choices.Offers = b.Slots[0].Choices.Offers[:1]
+	}
 
+	size := 1 + len(b.State.Installed)
+	for _, s := range b.Installs() {
+		size += len(s.Choices.Offers)
+	}
 	b.Candidates, b.Facts = make([]Candidate, 1, size), append(make([]*Fact, 0, 1+len(b.Slots)), &noFact)
 	b.Clauses.Grow(3*len(b.Slots), 2*size)
 	for _, s := range b.Slots {
@@ -44,6 +50,22 @@ func (b *builder) addSlots(ctx context.Context) {
 			b.addOffer(ctx, s, offer)
 		}
 	}
+}
+
+// takesBestOffer reports whether a fresh install that is alone in its hop has a best
+// offer which needs nothing, and which nothing rules out. Most requests are like
+// that, and stating the other versions would be a fifth of their work.
+func (b *builder) takesBestOffer(ctx context.Context, s *Slot) bool {
+	if len(s.Choices.Offers) < 2 || s.Installed != nil || b.barred.Change(s.Package) {
+		return false
+	}
+	best := Candidate{Offer: s.Choices.Offers[0], Slot: s}
+	if slices.ContainsFunc(best.Bundle.Constraints, func(c *model.Constraint) bool { return c.Target != nil }) {
+		return false
+	}
+	best.Bundle = b.Request.Arriving(ctx, b.State, s.Install, best.Bundle)
+	cause, err := b.exclusion(ctx, &best)
+	return cause == nil && err == nil
 }
 
 // unaskedMoves returns what else a package takes before staying, and after.
