@@ -102,8 +102,8 @@ func (r *Resolver) checkedCatalogs(req *tenonv1.CheckCatalogRequest) (checked st
 
 // survey clears most bundles with one problem for them all.
 func (c *catalogCheck) survey(ctx context.Context, r *request.Request) error {
-	// On such a cluster a bundle may owe its place to the one that brings it: to an API for
-	// its resources, or a hop that it cannot take alone.
+	// On a cluster with packages or listed APIs, a bundle may owe its place to the one that
+	// brings it: to an API for its resources, or a hop that it cannot take alone.
 	if cluster := c.base.GetCluster(); len(cluster.GetInstalled())+len(cluster.GetNeighbors())+len(cluster.GetApis()) > 0 {
 		return nil
 	}

@@ -43,24 +43,39 @@ func TestFailedChecksAreFoundTogether(t *testing.T) {
 	}
 }
 
-func TestAFreeBestVersionIsTheOnlyOneStated(t *testing.T) {
-	r := over(t, sketch(t, "main", "lib 1.0.0 2.0.0\napp 1.0.0 2.0.0 ; required lib\napp 3.0.0\ntool 1.0.0 ; required app <3.0.0"))
-	for _, c := range []struct {
-		installs []*tenonv1.Install
-		want     string
-		alone    bool
+func TestOnlyACertainOfferIsStatedAlone(t *testing.T) {
+	r := over(t, sketch(t, "main", `lib 1.0.0 2.0.0
+app 1.0.0 2.0.0 ; required lib
+app 3.0.0
+tool 1.0.0 ; required app <3.0.0
+future 1.0.0
+future 2.0.0 ; olm.deprecated {}
+shipper 1.0.0 2.0.0 ; ships Probe p`))
+	lacking := func(intent tenonv1.Intent) *tenonv1.ResolveRequest {
+		req := installing(&tenonv1.Install{Package: "shipper"})
+		req.Cluster = &tenonv1.Cluster{Apis: []string{"v1/Service"}}
+		req.Policy = &tenonv1.Policy{Intents: []*tenonv1.IntentOverride{{Api: "x.io/v1/Probe", Intent: intent}}}
+		return req
+	}
+	for name, c := range map[string]struct {
+		req     *tenonv1.ResolveRequest
+		version string
+		alone   bool
 	}{
-		{[]*tenonv1.Install{{Package: "app"}}, "3.0.0", true},
-		{[]*tenonv1.Install{{Package: "app", VersionRange: "<3.0.0"}}, "2.0.0", false},
-		{[]*tenonv1.Install{{Package: "app"}, {Package: "tool"}}, "2.0.0", false},
+		"certain":              {installing(&tenonv1.Install{Package: "app"}), "3.0.0", true},
+		"with a dependency":    {installing(&tenonv1.Install{Package: "app", VersionRange: "<3.0.0"}), "2.0.0", false},
+		"beside a dependent":   {installing(&tenonv1.Install{Package: "app"}, &tenonv1.Install{Package: "tool"}), "2.0.0", false},
+		"excluded":             {installing(&tenonv1.Install{Package: "future"}), "1.0.0", false},
+		"optional resource":    {lacking(tenonv1.Intent_INTENT_OPTIONAL), "2.0.0", true},
+		"recommended resource": {lacking(tenonv1.Intent_INTENT_RECOMMENDED), "2.0.0", false},
 	} {
 		var size progress.Size
-		resp, err := r.Resolve(progress.WithSize(t.Context(), &size), installing(c.installs...))
+		resp, err := r.Resolve(progress.WithSize(t.Context(), &size), c.req)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := resp.Packages[0].Version; got != c.want || (size.Variables == 1) != c.alone {
-			t.Errorf("%v: app %s from %d variables, want %s", c.installs, got, size.Variables, c.want)
+		if got := resp.Packages[0].Version; got != c.version || (size.Variables == 1) != c.alone {
+			t.Errorf("%s: %s from %d variables, want %s", name, got, size.Variables, c.version)
 		}
 	}
 }

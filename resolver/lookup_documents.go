@@ -61,7 +61,11 @@ func documents(ctx context.Context, b *model.Bundle) ([]string, error) {
 
 	texts := make([]string, len(docs))
 	for i, doc := range docs {
-		texts[i] = strings.TrimSpace(string(fbcdoc.Encode(doc)))
+		line, err := fbcdoc.Encode(doc)
+		if err != nil {
+			return nil, status.Errorf(codes.Internal, "writing out %s: %v", text.Printable(b.Name), err)
+		}
+		texts[i] = strings.TrimSpace(string(line))
 	}
 	return texts, nil
 }

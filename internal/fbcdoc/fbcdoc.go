@@ -37,17 +37,17 @@ func (d *Deprecations) Add(schema, name, message string) {
 
 // Document returns the olm.deprecations document.
 func (d Deprecations) Document(pkg string) json.RawMessage {
-	return Encode(document[Deprecation]{Schema: "olm.deprecations", Package: pkg, Entries: d})
+	return document[Deprecation]{Schema: "olm.deprecations", Package: pkg, Entries: d}.encode()
 }
 
 // Package returns an olm.package document.
 func Package(name, defaultChannel string) json.RawMessage {
-	return Encode(document[Entry]{Schema: "olm.package", Name: name, DefaultChannel: defaultChannel})
+	return document[Entry]{Schema: "olm.package", Name: name, DefaultChannel: defaultChannel}.encode()
 }
 
 // Channel returns an olm.channel document.
 func Channel(pkg, name string, entries []Entry) json.RawMessage {
-	return Encode(document[Entry]{Schema: "olm.channel", Name: name, Package: pkg, Entries: entries})
+	return document[Entry]{Schema: "olm.channel", Name: name, Package: pkg, Entries: entries}.encode()
 }
 
 type document[E Entry | Deprecation] struct {
@@ -58,11 +58,16 @@ type document[E Entry | Deprecation] struct {
 	Entries        []E    `json:"entries,omitempty"`
 }
 
-// Encode returns a document as a line of JSON. Any raw JSON in it must be valid.
-func Encode[D any](doc D) json.RawMessage {
+func (d document[E]) encode() json.RawMessage {
+	line, _ := Encode(d) // it holds only strings
+	return line
+}
+
+// Encode returns a document as a line of JSON.
+func Encode(doc any) (json.RawMessage, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false) // a skipRange stays readable
-	_ = encoder.Encode(doc)      // nothing else can fail
-	return out.Bytes()
+	err := encoder.Encode(doc)
+	return out.Bytes(), err
 }

@@ -49,7 +49,12 @@ func (b *builder) expand(ctx context.Context, v solve.Var) error {
 			}
 		}
 	}
-	return b.wishForResources(ctx, v)
+	for _, api := range b.wishedAPIs(n.Bundle) {
+		if err := b.wish(ctx, v, model.APITarget(api)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // needsProvider reports whether c is a dependency that takes another bundle to meet.
@@ -112,20 +117,18 @@ func (b *builder) wish(ctx context.Context, v solve.Var, t *model.Target) error 
 	return err
 }
 
-// wishForResources asks for a provider of each recommended resource's API.
-func (b *builder) wishForResources(ctx context.Context, v solve.Var) error {
+// wishedAPIs returns the APIs that the cluster lacks for a bundle's recommended resources.
+func (b *builder) wishedAPIs(bundle *model.Bundle) []model.API {
 	cluster := b.State.Cluster
 	if !cluster.KnowsAPIs() {
 		return nil
 	}
-	resources := b.Candidates[v].Bundle.Resources
-	for i := range resources {
-		r := &resources[i]
-		if !r.Exempt && b.Request.Policy.ResourceIntent(b.Candidates[v].Bundle, r) == recommended && !cluster.Serves(r.API) {
-			if err := b.wish(ctx, v, model.APITarget(r.API)); err != nil {
-				return err
-			}
+	var apis []model.API
+	for i := range bundle.Resources {
+		r := &bundle.Resources[i]
+		if !r.Exempt && b.Request.Policy.ResourceIntent(bundle, r) == recommended && !cluster.Serves(r.API) {
+			apis = append(apis, r.API)
 		}
 	}
-	return nil
+	return apis
 }

@@ -76,7 +76,7 @@ type Slot struct {
 	Neighbor  *model.Neighbor  // set if it is in another scope, and so not among Slots
 	Remove    bool
 	Barred    bool        // it must stay as it is
-	Choices   Choices     // for an install
+	Choices   Choices     // for an install; only the best offer, if it is certain to be taken
 	Vars      []solve.Var // its candidates; best first, unless it is open
 	Current   solve.Var   // the installed bundle, if any
 	Root      solve.Fact  // that it is requested, installed or removed, if it is

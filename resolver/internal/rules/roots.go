@@ -24,7 +24,7 @@ func (b *builder) addSlots(ctx context.Context) {
 	for _, installed := range b.State.Installed {
 		b.slot(installed.Package).Installed = installed
 	}
-	if len(b.Slots) == 1 && b.takesBestOffer(ctx, b.Slots[0]) {
+	if b.isSettled(ctx) {
 		b.Slots[0].Choices.Offers = b.Slots[0].Choices.Offers[:1]
 	}
 
@@ -52,15 +52,20 @@ func (b *builder) addSlots(ctx context.Context) {
 	}
 }
 
-// takesBestOffer reports whether a fresh install that is alone in its hop has a best
-// offer which needs nothing, and which nothing rules out. Most requests are like
-// that, and stating the other versions would be a fifth of their work.
-func (b *builder) takesBestOffer(ctx context.Context, s *Slot) bool {
-	if len(s.Choices.Offers) < 2 || s.Installed != nil || b.barred.Change(s.Package) {
+// isSettled reports whether the hop is one fresh install that is certain to take its
+// best offer: that says nothing of other bundles, and nothing rules it out.
+// Most requests are like that, and the other offers could not change the answer.
+func (b *builder) isSettled(ctx context.Context) bool {
+	if len(b.Slots) != 1 {
+		return false
+	}
+	s := b.Slots[0]
+	if len(s.Choices.Offers) == 0 || s.Installed != nil || b.barred.Change(s.Package) {
 		return false
 	}
 	best := Candidate{Offer: s.Choices.Offers[0], Slot: s}
-	if slices.ContainsFunc(best.Bundle.Constraints, func(c *model.Constraint) bool { return c.Target != nil }) {
+	if slices.ContainsFunc(best.Bundle.Constraints, func(c *model.Constraint) bool { return c.Target != nil }) ||
+		len(b.wishedAPIs(best.Bundle)) > 0 {
 		return false
 	}
 	best.Bundle = b.Request.Arriving(ctx, b.State, s.Install, best.Bundle)
