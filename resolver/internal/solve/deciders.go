@@ -46,7 +46,11 @@ func (h *propagator) try(ctx context.Context, w *walk, m z.Lit) (verdict, error)
 		back := h.scopes[len(h.scopes)-1]
 		h.scopes = h.scopes[:len(h.scopes)-1]
 		if h.gini.Untest() != unsat {
-			if h.conflicts--; h.conflicts < 0 {
+			// With no decision left, m is refuted for good. That happens at most once to each.
+			if len(h.scopes) > 0 || !h.gini.Value(m.Not()) {
+				h.conflicts--
+			}
+			if h.conflicts < 0 {
 				break
 			}
 			w.rewind(back)

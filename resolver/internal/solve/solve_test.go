@@ -416,3 +416,23 @@ func TestLongRangesMeetWhereTheyOverlap(t *testing.T) {
 		t.Errorf("%d of 300 problems had a solution", met)
 	}
 }
+
+func TestOptionsThatFailByThemselvesMakeNoProblemHard(t *testing.T) {
+	var p Problem
+	options := make([]Var, 2*mostConflicts)
+	for i := range options {
+		options[i] = p.NewVar()
+	}
+	p.Need(p.NewFact(), 0, p.NewList(options...))
+	best := options[len(options)-1]
+	for _, option := range options[:len(options)-1] {
+		a, b := p.NewVar(), p.NewVar()
+		p.Need(p.NewFact(), option, p.NewList(a))
+		p.Need(p.NewFact(), option, p.NewList(b))
+		p.AtMost(p.NewFact(), 1, p.NewList(a, b))
+	}
+	got, err := p.Solve(t.Context())
+	if err != nil || got.Hard || len(got.Picks) != 1 || got.Picks[0].Var != best {
+		t.Errorf("picks %v, hard %t, error %v; want only %d, by propagation", got.Picks, got.Hard, err, best)
+	}
+}
