@@ -71,3 +71,11 @@ func TestChartShowsBoundsAndLosses(t *testing.T) {
 		t.Errorf("a chart with no peer: %s", got)
 	}
 }
+
+func TestRoundingCarriesIntoTheNextUnit(t *testing.T) {
+	for v, want := range map[float64]string{999.4: "999 ms", 999.7: "1 s"} {
+		if got := scaled(v, 1000, "ms", "s"); got != want {
+			t.Errorf("%v ms is written %q, want %q", v, got, want)
+		}
+	}
+}

@@ -81,7 +81,7 @@ func bound(f measure.Figure) string {
 }
 
 func scaled(v, step float64, units ...string) string {
-	for len(units) > 1 && v >= step {
+	for len(units) > 1 && math.Round(v) >= step {
 		v, units = v/step, units[1:]
 	}
 	return number(v) + " " + units[0]
