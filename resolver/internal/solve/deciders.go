@@ -42,15 +42,15 @@ func (h *propagator) try(ctx context.Context, w *walk, m z.Lit) (verdict, error)
 	if h.test(m) {
 		return accepted, nil
 	}
+	first := len(h.scopes) == 1
 	for len(h.scopes) > 0 {
 		back := h.scopes[len(h.scopes)-1]
 		h.scopes = h.scopes[:len(h.scopes)-1]
 		if h.gini.Untest() != unsat {
-			// With no decision left, m is refuted for good. That happens at most once to each.
-			if len(h.scopes) > 0 || !h.gini.Value(m.Not()) {
-				h.conflicts--
+			if first && h.gini.Value(m.Not()) {
+				return refused, nil // for good, and there is no decision to take again
 			}
-			if h.conflicts < 0 {
+			if h.conflicts--; h.conflicts < 0 {
 				break
 			}
 			w.rewind(back)
