@@ -52,15 +52,15 @@ func (b *builder) addSlots(ctx context.Context) {
 	}
 }
 
-// isSettled reports whether the hop is one fresh install that is certain to take its
-// best offer: that says nothing of other bundles, and nothing rules it out.
+// isSettled reports whether the hop is one fresh install that is certain to take the best
+// of several offers: that says nothing of other bundles, and nothing rules it out.
 // Most requests are like that, and the other offers could not change the answer.
 func (b *builder) isSettled(ctx context.Context) bool {
 	if len(b.Slots) != 1 {
 		return false
 	}
 	s := b.Slots[0]
-	if len(s.Choices.Offers) == 0 || s.Installed != nil || b.barred.Change(s.Package) {
+	if len(s.Choices.Offers) < 2 || s.Installed != nil || b.barred.Change(s.Package) {
 		return false
 	}
 	best := Candidate{Offer: s.Choices.Offers[0], Slot: s}
